@@ -1,0 +1,1 @@
+"""Turns noisy posts into standard English."""

@@ -1,0 +1,1 @@
+"""Message shapes, files and the record."""

@@ -1,0 +1,1 @@
+"""Bundles and the models in them: inference only."""

@@ -1,0 +1,18 @@
+"""What the normalizer needs from a model."""
+
+from typing import Protocol
+
+from stream_norm.text.batch import TokenBatch
+from stream_norm.text.proposal import Proposal, Weighing
+
+
+class Model(Protocol):
+    """Safe to call from several threads at once."""
+
+    def propose(self, batch: TokenBatch, min_confidence: float) -> list[Proposal]:
+        """Changes to editable tokens, in order of position and never overlapping."""
+        ...
+
+    def weigh(self, batch: TokenBatch) -> dict[int, Weighing]:
+        """The candidates behind `propose`, by position, for each token that had any."""
+        ...

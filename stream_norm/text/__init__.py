@@ -1,0 +1,1 @@
+"""Tokenizing, filtering and rewriting text: pure functions, no torch."""

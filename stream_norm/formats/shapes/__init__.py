@@ -1,0 +1,22 @@
+"""The shapes of JSON that need no configuration. To add one, write a function and list it here."""
+
+from stream_norm.formats.shapes import bluesky, connect, x
+from stream_norm.formats.shapes.found import Shape
+
+# Tried in order.
+SHAPES: tuple[Shape, ...] = (
+    bluesky.post,
+    x.post,
+    x.v2_response,
+    bluesky.jetstream_v1,
+    bluesky.jetstream_v2,
+    connect.twitter_status,
+    x.archived_post,
+    x.v1_page,
+    x.compliance_event,
+    connect.twitter_deletion,
+    x.stream_event,
+)
+
+# An object with a `text` and none of these keys is a plain post, and skips the shapes.
+NOT_PLAIN = x.POST_MARKS | {"$type", "record"}

@@ -2,12 +2,15 @@
 
 from typing import Protocol
 
+from stream_norm.model.word_counter import WordCounter
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.proposal import Proposal, Weighing
 
 
 class Model(Protocol):
     """Safe to call from several threads at once."""
+
+    word_counter: WordCounter
 
     def propose(self, batch: TokenBatch, min_confidence: float) -> list[Proposal]:
         """Changes to editable tokens, in order of position and never overlapping."""

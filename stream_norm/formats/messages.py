@@ -3,6 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any, Literal, TypeAlias, get_args
 
 import orjson
@@ -66,14 +68,13 @@ class MessageReader:
                 return self.read_parsed(message)
         if value and value[0] in _SCHEMA_REGISTRY_PREFIX_BYTES and self._format != "text":
             return self.read_parsed(_parse_framed(value))
-        return self.read_text(_decode(value))
+        return self._read_text(_decode(value))
 
-    def read_text(self, text: str) -> Sequence[Item]:
-        """As `read`, for a message that is already decoded."""
+    def _read_text(self, text: str) -> Sequence[Item]:
         if not text or text.isspace():
             return ()
         if self._format == "json" or (self._format == "auto" and looks_like_json(text)):
-            return self.read_parsed(_parse(text))
+            return self.read_parsed(parse_json(text))
         if self._format == "auto" and "\0" in text:
             raise MessageError("binary", "the message is binary data or UTF-16, not UTF-8 text")
         if text[-1] == "\n":
@@ -81,15 +82,15 @@ class MessageReader:
         check_length(text)
         return (Post(None, text, None, True, self._paths.meta(())),)
 
-    def read_parsed(self, message: Any) -> Sequence[Item]:
-        """As `read`, for JSON that is already parsed."""
+    def read_parsed(self, message: Any, allowances: int = 1) -> Sequence[Item]:
+        """As `read`, for parsed JSON that may hold as much as `allowances` messages."""
         if type(message) is dict and not self._has_paths:
             text = message.get("text")
             if type(text) is str and len(text) <= MAX_POST_CHARS and NOT_PLAIN.isdisjoint(message):
                 post_id, lang = message.get("id"), message.get("lang")
                 post_id = post_id if type(post_id) is str else as_id(post_id)
                 return (Post(post_id, text, None if lang is None else as_lang(lang)),)
-        return self._collect(self._unwrap(message, (), _MAX_WRAPPERS))
+        return self._collect(self._unwrap(message, (), _MAX_WRAPPERS), allowances)
 
     def _unwrap(self, message: Any, envelopes: tuple[JsonObject, ...], depth_left: int) -> Iterator[Found]:
         if depth_left < 0:
@@ -99,7 +100,7 @@ class MessageReader:
                 yield from self._unwrap(entry, envelopes, depth_left - 1)
         elif type(message) is str:
             if looks_like_json(message):
-                yield from self._unwrap(_parse(message), envelopes, depth_left - 1)
+                yield from self._unwrap(parse_json(message), envelopes, depth_left - 1)
             elif message.strip():
                 yield Post(None, message), envelopes
         elif type(message) is not dict:
@@ -112,14 +113,18 @@ class MessageReader:
                 yield item, sources + envelopes
 
     def _recognize(self, message: JsonObject, envelopes: tuple[JsonObject, ...]) -> Iterable[Found]:
-        if post := self._paths.named_post((message, *envelopes)):
-            return [(post, (message,))]
-        for shape in SHAPES:
-            if (found := shape(message)) is not None:
-                return found
-        raise self._paths.no_text()
+        if not self._paths.has_text((message, *envelopes)):
+            if (found := _by_shape(message)) is None:
+                raise self._paths.no_text()
+            return found
+        # The text is where the user says, but a known shape still supplies the id and the language.
+        with suppress(MessageError):
+            if len(known := list(islice(_by_shape(message) or (), 2))) == 1 and type(known[0][0]) is Post:
+                return known
+        return [(self._paths.bare_post(message), (message,))]
 
-    def _collect(self, found: Iterable[Found]) -> list[Item]:
+    def _collect(self, found: Iterable[Found], allowances: int) -> list[Item]:
+        max_items, max_chars = MAX_MESSAGE_ITEMS * allowances, MAX_MESSAGE_CHARS * allowances
         items: list[Item] = []
         characters = 0
         for item, sources in found:
@@ -132,10 +137,17 @@ class MessageReader:
             elif type(item) is Notice:
                 _check_depth(item.body)
             items.append(item)
-            if characters > MAX_MESSAGE_CHARS or len(items) > MAX_MESSAGE_ITEMS:
-                limits = f"{MAX_MESSAGE_ITEMS:,} posts or {MAX_MESSAGE_CHARS:,} characters of text"
+            if characters > max_chars or len(items) > max_items:
+                limits = f"{max_items:,} posts or {max_chars:,} characters of text"
                 raise MessageError("too_large", f"the message holds more than {limits}")
         return items
+
+
+def _by_shape(message: JsonObject) -> Iterable[Found] | None:
+    for shape in SHAPES:
+        if (found := shape(message)) is not None:
+            return found
+    return None
 
 
 def check_length(text: str) -> None:
@@ -164,7 +176,7 @@ def _decode(value: bytes) -> str:
         raise MessageError("invalid_utf8", f"invalid UTF-8 at byte {error.start}") from None
 
 
-def _parse(text: str) -> Any:
+def parse_json(text: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -30,13 +30,13 @@ class FieldPaths:
         self._text, self._id, self._lang = (_Path(name) if name else None for name in (text, id, lang))
         self._meta = [_Path(name) for name in meta]
 
-    def named_post(self, sources: Sequence[JsonObject]) -> Post | None:
-        """The post of a message in which the user's text field is found."""
-        if self._text is None or (text := self._text.find(sources)) is None:
-            return None
-        message = sources[0]
+    def has_text(self, sources: Sequence[JsonObject]) -> bool:
+        return self._text is not None and self._text.find(sources) is not None
+
+    def bare_post(self, message: JsonObject) -> Post:
+        """A post for `apply` to fill in, with whatever id and language stand under the usual names."""
         post_id = None if self._id else as_id(first(message, "id_str", "id"))
-        return Post(post_id, as_text(text), as_lang(message.get("lang")))
+        return Post(post_id, "", as_lang(message.get("lang")))
 
     def apply(self, post: Post, sources: Sequence[JsonObject]) -> None:
         if self._text and sources:

@@ -14,11 +14,19 @@ POST_MARKS = frozenset(
     | {"retweeted_status", "referenced_tweets", "referenced_posts"}
 )
 _COMPLIANCE_EVENTS = frozenset(
-    {"delete", "drop", "undrop", "scrub_geo", "status_withheld", "withheld", "tweet_edit", "post_edit"}
+    {"undrop", "scrub_geo", "status_withheld", "tweet_edit", "post_edit"}
     | {"user_delete", "user_undelete", "user_protect", "user_unprotect", "user_suspend", "user_unsuspend"}
     | {"user_withheld", "user_profile_modification"}
 )
+# Other objects have these keys too, so they name an event only when they stand alone.
+_LONE_EVENTS = frozenset({"delete", "drop", "withheld"})
 _STREAM_EVENTS = frozenset({"limit", "disconnect", "warning", "errors", "friends", "friends_str", "control"})
+# What may stand beside an event or an empty page. Any other key could hold a post, which must not vanish.
+_CONTEXT_KEYS = frozenset(
+    {"meta", "__twarc", "search_metadata", "requestParameters", "timestamp_ms", "includes"}
+)
+_V1_PAGES = ("statuses", "results", "tweet_create_events")
+_PROBLEM_TYPES = ("https://api.twitter.com/2/problems/", "https://api.x.com/2/problems/")
 _RETWEET_PREFIX = re.compile(r"RT @(\w+): ")
 
 
@@ -32,20 +40,18 @@ def post(message: JsonObject) -> Iterable[Found] | None:
 def v2_response(message: JsonObject) -> Iterable[Found] | None:
     """A streamed post or a page of them, with the retweeted posts and their authors under `includes`."""
     data = message.get("data")
-    if type(data) is not list and not (type(data) is dict and "text" in data):
+    entries = data if type(data) is list else [data]
+    if not entries or not all(type(entry) is dict and "text" in entry for entry in entries):
         return None
     included = _by_id(dig(message, "includes", "tweets") or dig(message, "includes", "posts"))
     users = _by_id(dig(message, "includes", "users"))
-    entries = data if type(data) is list else [data]
-    if not all(type(entry) is dict and "text" in entry for entry in entries):
-        return None
     return ((_read_post(entry, included, users), (entry, {"data": entry}, message)) for entry in entries)
 
 
 def v1_page(message: JsonObject) -> Iterable[Found] | None:
     """Search results, or an account's activity."""
-    entries = first(message, "statuses", "results", "tweet_create_events")
-    if type(entries) is not list or not all(type(entry) is dict and "id_str" in entry for entry in entries):
+    entries = first(message, *_V1_PAGES)
+    if type(entries) is not list or not entries or any(dig(entry, "id_str") is None for entry in entries):
         return None
     return ((_read_post(entry, {}, {}), (entry, message)) for entry in entries)
 
@@ -68,18 +74,23 @@ def compliance_event(message: JsonObject) -> Iterable[Found] | None:
     if posts := objects(deleted):
         return ((Deletion(as_required_id(first(entry, "id_str", "id"))), ()) for entry in posts)
     is_batch_result = "action" in event and "reason" in event and "id" in event
-    if is_batch_result or any(type(event[name]) is dict for name in _COMPLIANCE_EVENTS.intersection(event)):
+    names = event.keys() - _CONTEXT_KEYS
+    if is_batch_result or names & _COMPLIANCE_EVENTS or (len(names) == 1 and names <= _LONE_EVENTS):
         return [(Notice(message), ())]
     return None
 
 
 def stream_event(message: JsonObject) -> Iterable[Found] | None:
     """A rate notice, a warning, an error, or a page without results."""
-    if "data" in message:
-        return None
-    is_event = any(type(message[name]) in (dict, list) for name in _STREAM_EVENTS.intersection(message))
-    is_empty_page = dig(message, "meta", "result_count") == 0
-    return () if is_event or is_empty_page or "connection_issue" in message else None
+    if "connection_issue" in message or str(message.get("type")).startswith(_PROBLEM_TYPES):
+        return ()
+    names = message.keys() - _CONTEXT_KEYS
+    if not names:
+        return () if dig(message, "meta", "result_count") == 0 else None
+    is_event = all(type(message[name]) in (dict, list) for name in names) and all(
+        name in _STREAM_EVENTS or (name in ("data", *_V1_PAGES) and not message[name]) for name in names
+    )
+    return () if is_event else None
 
 
 def _by_id(entries: Any) -> dict[str, JsonObject]:

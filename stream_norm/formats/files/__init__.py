@@ -1,0 +1,1 @@
+"""Reading posts from files, and writing results to them."""

@@ -1,0 +1,161 @@
+"""Finds a table's header, its delimiter, and the columns that hold the post."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from stream_norm.errors import InputError
+from stream_norm.formats.files.entries import ReadOptions
+from stream_norm.formats.files.source import Source, is_undecoded
+
+_DELIMITERS = ",;\t|"
+_MAX_TITLE_LINES = 30
+_MAX_HEADER_CHARS = 100_000
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# Best first, as `_key` writes them.
+_TEXT_NAMES = ("fulltext", "text")
+_ID_NAMES = ("idstr", "tweetid", "statusid", "postid", "id")
+_LANG_NAMES = ("lang", "language")
+# Taken only where the table has exactly one of them.
+_OTHER_TEXT_NAMES = ("tweet", "tweettext", "post", "posttext", "content", "body", "message", "comment")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    # Whether a space follows each delimiter.
+    spaced: bool
+    names: tuple[str, ...]
+    first_data_line: int
+    title_lines: int
+    text: int
+    id: int | None
+    lang: int | None
+    meta: dict[str, int]
+
+
+def is_header(line: str, options: ReadOptions) -> bool:
+    """Whether a first line is plainly a table's: names without spaces, the text's among them."""
+    wanted = (_key(options.text_field),) if options.text_field else _TEXT_NAMES
+    return " " not in line.strip() and any(
+        len(cells) > 1 and any(_key(cell) in wanted for cell in cells)
+        for _, cells in _splits(line, ",", options)
+    )
+
+
+def find_layout(source: Source, default_delimiter: str, options: ReadOptions) -> Layout:
+    try:
+        return _find_layout(source, default_delimiter, options)
+    except LookupError as error:
+        raise InputError(f"{source.name}: {error.args[0]}") from None
+
+
+def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -> Layout:
+    by_number = (options.text_field or "").isdecimal()
+    if options.header is False and not by_number:
+        raise LookupError("without a header, give the text's column number with --text-field")
+    wanted = (_key(options.text_field),) if options.text_field else _TEXT_NAMES + _OTHER_TEXT_NAMES
+    for title_lines, (number, line) in enumerate(islice(source.head(), _MAX_TITLE_LINES)):
+        for delimiter, cells in _splits(line, default_delimiter, options):
+            keys = list(map(_key, cells))
+            if by_number and len(cells) >= int(options.text_field or 0):
+                has_header = _has_header(keys, options)
+            elif not by_number and any(key in wanted for key in keys):
+                has_header = True
+            else:
+                continue
+            if has_header and is_undecoded(line):
+                raise LookupError(f"line {number} is {source.undecodable}")
+            names = [cell.strip() for cell in cells] if has_header else _numbered(source, delimiter, options)
+            return Layout(
+                delimiter=delimiter,
+                spaced=has_header and 0 < line.count(delimiter + " ") == line.count(delimiter),
+                names=tuple(names),
+                first_data_line=number + 1 if has_header else 1,
+                title_lines=title_lines if has_header else 0,
+                text=_named(names, options.text_field) if options.text_field else _text_column(names),
+                id=_named(names, options.id_field) if options.id_field else _usual(names, _ID_NAMES),
+                lang=_named(names, options.lang_field) if options.lang_field else _usual(names, _LANG_NAMES),
+                meta={name: _named(names, name) for name in options.meta_fields},
+            )
+    raise LookupError(
+        f"no column is {'number' if by_number else 'named'} {options.text_field or 'text'}; "
+        "give the text's column, by name or number, with --text-field, and a rare separator with --delimiter"
+    )
+
+
+def _splits(line: str, default_delimiter: str, options: ReadOptions) -> Iterator[tuple[str, list[str]]]:
+    """The line's cells under each delimiter, the likeliest first."""
+    if len(line) > _MAX_HEADER_CHARS:
+        return
+    delimiters = options.delimiter or dict.fromkeys(default_delimiter + _DELIMITERS)
+    splits = [(delimiter, next(_reader([line], delimiter, options))) for delimiter in delimiters]
+    yield from sorted(splits, key=lambda split: len(split[1]) == 1)
+
+
+def _reader(
+    lines: Sequence[str] | Iterator[str], delimiter: str, options: ReadOptions
+) -> Iterator[list[str]]:
+    quoting = csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True)
+
+
+def _has_header(keys: Sequence[str], options: ReadOptions) -> bool:
+    if options.header is not None:
+        return options.header
+    return any(key in _TEXT_NAMES + _ID_NAMES + _LANG_NAMES for key in keys)
+
+
+def _numbered(source: Source, delimiter: str, options: ReadOptions) -> list[str]:
+    """Names for the columns of a table without a header, whose first row may run over several lines."""
+    _, first_line = next(source.head())
+    if not options.delimiter and delimiter == "," and re.match(r'("[^"]*"|[^",]*)[;\t]', first_line):
+        raise LookupError("the first row could be split in two ways; name the separator with --delimiter")
+    lines = (line for _, line in islice(source.head(), _MAX_TITLE_LINES))
+    try:
+        width = len(next(_reader(lines, delimiter, options)))
+    except csv.Error:
+        raise LookupError(
+            "a quote in the first row never closes; if quotes are text, pass --no-quotes"
+        ) from None
+    return [f"column_{number}" for number in range(1, width + 1)]
+
+
+def _key(name: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", name).casefold()
+
+
+def _named(names: Sequence[str], wanted: str) -> int:
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    if names.count(wanted) == 1:
+        return names.index(wanted)
+    if (column := _usual(names, (_key(wanted),))) is None:
+        raise LookupError(f"there is no column {wanted}; give a name from the header, or a number from 1")
+    return column
+
+
+def _usual(names: Sequence[str], keys: Sequence[str]) -> int | None:
+    for key in keys:
+        columns = [column for column, name in enumerate(names) if _key(name) == key]
+        if len(columns) > 1:
+            numbers = " and ".join(str(column + 1) for column in columns)
+            raise LookupError(
+                f"columns {numbers} are both named {names[columns[0]]}; "
+                "choose by number with --text-field, --id-field or --lang-field"
+            )
+        if columns:
+            return columns[0]
+    return None
+
+
+def _text_column(names: Sequence[str]) -> int:
+    if (column := _usual(names, _TEXT_NAMES)) is not None:
+        return column
+    columns = [column for column, name in enumerate(names) if _key(name) in _OTHER_TEXT_NAMES]
+    if len(columns) != 1:
+        choices = " or ".join(names[column] for column in columns)
+        raise LookupError(f"the text may be in {choices}; choose with --text-field")
+    return columns[0]

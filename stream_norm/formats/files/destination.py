@@ -1,0 +1,53 @@
+"""An output file that appears whole or not at all."""
+
+import gzip
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from stream_norm.errors import OptionError
+
+# The default, 9, takes several times as long for a few percent.
+_GZIP_LEVEL = 4
+
+
+@contextmanager
+def open_output(path: Path) -> Iterator[io.BufferedIOBase]:
+    """Writes beside `path` and takes its place on success. A name ending in `.gz` is compressed."""
+    with _open_whole(path) as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", _GZIP_LEVEL, file) as compressed:
+                yield compressed
+        else:
+            yield file
+
+
+@contextmanager
+def _open_whole(path: Path) -> Iterator[io.BufferedWriter]:
+    if path.is_dir():
+        raise OptionError(f"{path} is a folder; give --output a file's name")
+    # A pipe or a device has nothing to protect, and must not be replaced.
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    if not target.parent.is_dir():
+        raise OptionError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise OptionError(f"cannot write {path}: permission denied")
+    partial = target.with_name(f".stream-norm-{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,67 @@
+"""Files of messages: one a line, or the values of a JSON document."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from stream_norm.errors import InputError
+from stream_norm.formats.files.entries import BadRow, Entry
+from stream_norm.formats.files.source import Source, is_undecoded
+from stream_norm.formats.messages import MessageError, MessageReader, parse_json
+
+ARCHIVE_START = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
+_SPACE = re.compile(r"[\s;]*")
+_SEPARATOR = re.compile(r"[\s,]*")
+# A document's value gets a message's allowance of posts for each stretch of this many characters.
+_CHARS_PER_ALLOWANCE = 100_000
+
+
+def read_lines(source: Source, reader: MessageReader) -> Iterator[Entry]:
+    read = reader.read
+    for number, line in enumerate(source.lines(), 1):
+        try:
+            yield from read(line.rstrip("\r\n").encode("utf-8", "surrogateescape"))
+        except MessageError as error:
+            yield BadRow(number, source.undecodable if error.reason == "invalid_utf8" else str(error))
+
+
+def read_document(source: Source, reader: MessageReader) -> Iterator[Entry]:
+    text = source.whole_text()
+    line, counted = 1, 0
+    for start, end in _value_spans(text, source.name):
+        line += text.count("\n", counted, start)
+        counted, value = start, text[start:end]
+        if is_undecoded(value):
+            yield BadRow(line, source.undecodable)
+            continue
+        try:
+            yield from reader.read_parsed(parse_json(value), 1 + len(value) // _CHARS_PER_ALLOWANCE)
+        except MessageError as error:
+            yield BadRow(line, str(error))
+
+
+def _value_spans(text: str, name: str) -> Iterator[tuple[int, int]]:
+    """Where each top-level value lies; for a list, each of its entries. orjson cannot tell positions."""
+    decoder = json.JSONDecoder(parse_int=str)
+    position, in_list = _skip(ARCHIVE_START, text, 0), False
+    while (position := _skip(_SEPARATOR, text, _skip(_SPACE, text, position))) < len(text):
+        if text[position] == ("]" if in_list else "["):
+            position, in_list = position + 1, not in_list
+            continue
+        try:
+            _, end = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {error.lineno}: invalid JSON at column {error.colno}: {error.msg}"
+            ) from None
+        except RecursionError:
+            line = text.count("\n", 0, position) + 1
+            raise InputError(f"{name}, line {line}: the JSON is nested too deeply") from None
+        yield position, end
+        position = end
+    if in_list:
+        raise InputError(f"{name}: the JSON is cut short: its list never closes")
+
+
+def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
+    return match.end() if (match := pattern.match(text, position)) else position

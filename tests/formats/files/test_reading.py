@@ -1,0 +1,172 @@
+import gzip
+import io
+import json
+import tracemalloc
+
+import pytest
+
+from stream_norm.errors import InputError
+from stream_norm.formats.files.entries import BadRow, ReadOptions
+from stream_norm.formats.files.reading import read_contents
+from stream_norm.formats.files.source import Source
+from stream_norm.formats.messages import MAX_MESSAGE_BYTES
+from tests.formats.cases import MESSAGES, WITH_VALUE, case_name, expected, summary, value_of
+
+POSTS = [("1", "u r gr8, café"), ("2", "c u")]
+CSV = 'id,text\n1,"u r gr8, café"\n2,c u\n'
+OBJECTS = [{"id": post_id, "text": text} for post_id, text in POSTS]
+JSON_LINES = "".join(json.dumps(entry) + "\n" for entry in OBJECTS)
+
+
+def entries(name, content, encoding="utf-8", **options):
+    file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    return read_contents(Source(file, name, encoding), ReadOptions(**options)).entries
+
+
+def read(*arguments, **options):
+    """Each post as its id and text, and each bad row as its line number."""
+    found = entries(*arguments, **options)
+    return [entry.line if isinstance(entry, BadRow) else (entry.id, entry.text) for entry in found]
+
+
+@pytest.mark.parametrize("name", ["posts", "posts.txt"])
+@pytest.mark.parametrize("case", MESSAGES, ids=case_name)
+def test_message_case_from_a_file(case, name):
+    found = list(entries(name, value_of(case)))
+    if "reject" in case["expect"]:
+        assert [entry.line for entry in found] == [1]
+    else:
+        assert list(map(summary, found)) == expected(case)
+
+
+@pytest.mark.parametrize("case", [case for case in WITH_VALUE if "format" in case], ids=case_name)
+def test_file_case(case):
+    name = {"archive": "tweets.js", "csv": "posts.csv"}[case["format"]]
+    columns = {"text_field": "6", "id_field": "2"} if "no header" in case.get("note", "") else {}
+    found = entries(name, value_of(case), case.get("encoding", "utf-8"), **columns)
+    assert list(map(summary, found)) == expected(case)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "\ufeff" + CSV),
+        ("a.CSV", CSV.replace("\n", "\r\n")),
+        ("a.csv", CSV.replace("\n", "\r")),
+        ("a.csv", "ID ;Text \n 1;u r gr8, café\n;\n\n  \n2;c u"),
+        ("a.csv", "My posts\nExported,today\n\n" + CSV),
+        ("a.csv", "sep=|\nTweet ID|Tweet|\n1|u r gr8, café|\n2|c u\n"),
+        ("a.csv", 'id, text\n1, "u r gr8, café"\n2, c u\n'),
+        ("a.csv", 'text,id,id_str,full_text\ncut,9e1,1,"u r gr8, café"\ncut,9e1,2,c u\n'),
+        ("a.tsv", "id\ttext\n1\tu r gr8, café\n2\tc u\n"),
+        ("standard input", CSV),
+        ("a.csv.gz", gzip.compress(CSV.encode())),
+        ("standard input", gzip.compress(JSON_LINES.encode())),
+        ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n")),
+        ("a.json", JSON_LINES),
+        ("a.jsonl", json.dumps(OBJECTS)),
+        ("a.json", json.dumps({"data": OBJECTS})),
+        ("standard input", json.dumps(OBJECTS, indent=2)),
+        ("standard input", "\n".join(json.dumps(entry, indent=2) for entry in OBJECTS)),
+        (
+            "standard input",
+            f"window.YTD.tweets.part1 = {json.dumps([{'tweet': entry} for entry in OBJECTS])};",
+        ),
+    ],
+)
+def test_files_as_people_save_them(name, content):
+    assert read(name, content) == POSTS
+
+
+def test_a_named_encoding():
+    assert read("a.csv", CSV.encode("utf-16"), "utf-16") == POSTS
+    assert read("a.csv", CSV.encode("cp1252"), "cp1252") == POSTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "result"),
+    [
+        ("a.jsonl", '{"text":"a"}\n\nnot json\n{"text":1}\n{"text":"b"}', [(None, "a"), 3, 4, (None, "b")]),
+        ("a.json", '{"text":"a\n{"text":"b"}\n', [1, (None, "b")]),
+        ("a.json", '[\n{"text":"a"},\n{"b":1},\n{"text":"\\ud83d"},\n"c"]', [(None, "a"), 3, 4, (None, "c")]),
+        ("a.json", b'[\n"caf\xe9",\n"b"]', [2, (None, "b")]),
+        ("a.txt", b"a\ncaf\xe9\nb\n", [(None, "a"), 2, (None, "b")]),
+        ("a.csv", b'id,text\n1,"a\nb"\n2,caf\xe9\n3,c,d\n4\n5,e', [("1", "a\nb"), 4, 5, 6, ("5", "e")]),
+        (
+            "a.csv",
+            'id,text\n1,"open\n2,b\n3,"c"\n4,"x" y\n5,"open\n6,d',
+            [2, ("2", "b"), ("3", "c"), 5, 6, ("6", "d")],
+        ),
+        ("a.csv", "id,text\n1," + "a" * 200_000 + "\n2,b", [2, ("2", "b")]),
+    ],
+    ids=range(8),
+)
+def test_a_bad_row_costs_only_itself(name, content, result):
+    assert read(name, content) == result
+
+
+@pytest.mark.parametrize(("name", "header"), [("a.txt", "\n"), ("a.csv", "text\n")])
+def test_a_huge_line_is_skipped_in_bounded_memory(name, header):
+    content = gzip.compress(header.encode() + b"a" * (8 * MAX_MESSAGE_BYTES) + b"\nb\n", 1)
+    tracemalloc.start()
+    try:
+        assert read(name, content) == [2, (None, "b")]
+        assert tracemalloc.get_traced_memory()[1] < 6 * MAX_MESSAGE_BYTES
+    finally:
+        tracemalloc.stop()
+
+
+def test_quotes_in_tsv_that_do_not_pair_up_are_text():
+    rows = [("1", '"open'), ("2", 'shut"'), ("3", '"a" she said'), ("4", "5'9\""), ("5", '"last')]
+    assert read("a.tsv", "id\ttext\n" + "".join(f"{a}\t{b}\n" for a, b in rows)) == rows
+    assert read("a.tsv", 'id\ttext\n1\t"a\n""b"""\n') == [("1", 'a\n"b"')]
+    assert read("a.tsv", 'id\ttext\n1\t"a"\n', quotes=False) == [("1", '"a"')]
+
+
+def test_commas_in_a_table_of_one_column_are_text():
+    assert read("a.csv", 'text\nhi, u\n"a, b"\n') == [(None, "hi, u"), (None, "a, b")]
+
+
+def test_columns_by_number():
+    assert read("a.csv", CSV, text_field="2") == POSTS
+    assert read("a.csv", "1;a\n2;b\n", text_field="2", id_field="1") == [("1", "a"), ("2", "b")]
+    assert read("a.csv", "n,said\n1,a\n", text_field="2", header=True) == [(None, "a")]
+    assert read("a.csv", "id,a\n", text_field="2", header=False) == [(None, "a")]
+
+
+def test_language_and_meta_from_columns():
+    (row,) = entries(
+        "a.csv", "Said,Lang,User Name\nq tal, es ,bo\n", text_field="said", meta_fields=["user_name"]
+    )
+    assert (row.text, row.lang, row.meta) == ("q tal", "es", {"user_name": "bo"})
+
+
+def test_a_document_may_hold_more_than_a_message():
+    assert len(read("a.json", json.dumps({"data": [{"text": "a"}] * 20_000}))) == 20_000
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv", "1,a\n2,b\n", {}, "--text-field"),
+        ("a.csv", "body,comment\na,b\n", {}, "body or comment.*--text-field"),
+        ("a.csv", "text,Text\na,b\n", {}, "columns 1 and 2"),
+        ("a.csv", "1;hi, u\n", {"text_field": "2"}, "--delimiter"),
+        ("a.csv", CSV, {"id_field": "key"}, "no column key"),
+        ("a.csv", CSV.encode("utf-16"), {}, "--encoding utf-16"),
+        ("a.csv", b"PK\3\4", {}, "workbook"),
+        ("a.json", '[\n{"text": "a"},\n{"text" "b"}]', {}, "line 3: invalid JSON"),
+        ("a.json", '[{"text": "a"},', {}, "cut short"),
+        ("a.json", "[" * 100_000, {}, "too deeply"),
+        ("a.gz", gzip.compress(b"a\n")[:-5], {}, "gzip"),
+    ],
+    ids=range(11),
+)
+def test_an_unreadable_file_names_the_cause(name, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(name, content, **options)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.jsonl"])
+def test_an_empty_file_holds_nothing(name):
+    assert read(name, "\n") == []

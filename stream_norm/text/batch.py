@@ -65,6 +65,9 @@ class BatchReader:
         self._chunks = [_RowCache(describe_chunk, entities).__getitem__ for entities in (False, True)]
         self._tokens = [_RowCache(describe_token, entities).__getitem__ for entities in (False, True)]
 
+    def __reduce__(self) -> tuple[type["BatchReader"], tuple[()]]:
+        return BatchReader, ()
+
     def read_texts(self, texts: Iterable[str], entities: Iterable[bool]) -> TokenBatch:
         return _gather(map(str.split, texts), entities, self._chunks)
 

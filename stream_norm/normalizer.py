@@ -1,0 +1,167 @@
+"""The stages in order: tokenize, filter, the user's lexicon, the model, the blocklist, and the result."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from stream_norm.model.interface import Model
+from stream_norm.options import DEFAULTS, LexiconSource, Options
+from stream_norm.result import Result
+from stream_norm.text import posts as checks
+from stream_norm.text.batch import BatchReader, TokenBatch
+from stream_norm.text.blocklist import adds_slur
+from stream_norm.text.changes import decoded_entities, in_authors_style, lowercased_words, without_overlaps
+from stream_norm.text.explanation import Decisions, Explanation, explain_post
+from stream_norm.text.lexicon import Lexicon
+from stream_norm.text.proposal import Proposal
+from stream_norm.text.rewrite import write_forms, write_results
+
+if TYPE_CHECKING:
+    from stream_norm.model.loading import BundleSource
+
+
+class Normalizer:
+    """Turns noisy posts into standard English. Make one with `load`; threads may share it, and it pickles."""
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        model_id: str,
+        min_confidence: float,
+        device: str = "cpu",
+        lexicon: LexiconSource | None = DEFAULTS.lexicon,
+        lowercase: bool = DEFAULTS.lowercase,
+        blocklist: bool = DEFAULTS.blocklist,
+    ) -> None:
+        self.model_id = model_id
+        self.min_confidence = float(min_confidence)
+        self.device = device
+        self._model = model
+        self._lexicon = None if lexicon is None else Lexicon(lexicon)
+        self._lowercase = lowercase
+        self._blocklist = blocklist
+        self._reader = BatchReader()
+
+    @classmethod
+    def load(
+        cls,
+        model: "BundleSource" = DEFAULTS.model,
+        *,
+        device: str = DEFAULTS.device,
+        threads: int | None = DEFAULTS.threads,
+        lexicon: LexiconSource | None = DEFAULTS.lexicon,
+        min_confidence: float | None = DEFAULTS.min_confidence,
+        lowercase: bool = DEFAULTS.lowercase,
+        blocklist: bool = DEFAULTS.blocklist,
+    ) -> Self:
+        """Load `default`, `paper`, or the bundle at a path.
+
+        `threads` sets torch's CPU threads for the process, and None leaves them alone. `lexicon` is a file, or
+        a mapping of words to replacements in which None protects a word. `min_confidence` defaults to the
+        bundle's own threshold. `lowercase` lowercases words, and `blocklist` keeps slurs from being written.
+        """
+        Options(
+            device=device,
+            threads=threads,
+            min_confidence=min_confidence,
+            lowercase=lowercase,
+            blocklist=blocklist,
+        )
+        from stream_norm.model.loading import LoadedModel  # imports torch
+
+        loaded = LoadedModel(model, str(device), threads)
+        return cls(
+            loaded,
+            model_id=loaded.model_id,
+            min_confidence=loaded.threshold if min_confidence is None else min_confidence,
+            device=str(loaded.device),
+            lexicon=lexicon,
+            lowercase=lowercase,
+            blocklist=blocklist,
+        )
+
+    def normalize(self, text: str, lang: str | None = None, entities: bool = True) -> Result:
+        """A post in another `lang` keeps its words. Pass `entities=False` where `&amp;` is what was typed."""
+        return self.normalize_batch([text], lang if lang is None else [lang], entities)[0]
+
+    def normalize_batch(
+        self,
+        texts: Iterable[str],
+        langs: str | Iterable[str | None] | None = None,
+        entities: bool | Iterable[bool] = True,
+    ) -> list[Result]:
+        """A result for each post, in order. `langs` and `entities` are one value for all, or one for each."""
+        texts = checks.as_list(texts, "texts")
+        foreign = checks.other_language_flags(langs, len(texts))
+        escaped = checks.entity_flags(entities, len(texts))
+        results = []
+        for part in checks.slices(checks.measure_texts(texts)):
+            batch = self._reader.read_texts(texts[part], escaped[part])
+            results += write_results(
+                texts[part], batch, self._decide(batch, foreign[part]).changes, self.model_id
+            )
+        return results
+
+    def normalize_tokens(
+        self,
+        posts: Iterable[Sequence[str]],
+        langs: str | Iterable[str | None] | None = None,
+        entities: bool | Iterable[bool] = True,
+    ) -> list[list[str]]:
+        """One form for each token: an expansion holds spaces, and a token merged into the one before is ""."""
+        tokenized = [checks.as_list(post, "a tokenized post") for post in checks.as_list(posts, "posts")]
+        foreign = checks.other_language_flags(langs, len(tokenized))
+        escaped = checks.entity_flags(entities, len(tokenized))
+        forms = []
+        for part in checks.slices(checks.measure_tokenized(tokenized)):
+            batch = self._reader.read_tokens(tokenized[part], escaped[part])
+            forms += write_forms(batch, self._decide(batch, foreign[part]).changes)
+        return forms
+
+    def explain(self, text: str, lang: str | None = None, entities: bool = True) -> list[Explanation]:
+        """Why each token, as typed, was or was not changed."""
+        edits = self.normalize(text, lang, entities).edits
+        batch = self._reader.read_texts([text], [bool(entities)])
+        foreign = checks.other_language_flags([lang], 1)
+        decisions = self._decide(batch, foreign)
+        weighings = self._model.weigh(batch) if batch.tokens else {}
+        return list(
+            explain_post(
+                text,
+                batch,
+                decisions,
+                edits,
+                weighings,
+                other_language=foreign[0],
+                min_confidence=self.min_confidence,
+            )
+        )
+
+    def _decide(self, batch: TokenBatch, foreign: list[bool]) -> Decisions:
+        """Narrows `batch.editable` to what is left for the model."""
+        decisions = Decisions()
+        proposals: list[Proposal] = []
+        english = ~np.repeat(foreign, np.diff(batch.bounds)) if True in foreign else None
+        if english is not None:
+            batch.editable &= english
+        if self._lexicon is not None:
+            for position, length, form in self._lexicon.find(batch):
+                if english is None or english[position]:
+                    decisions.claimed.update(range(position, position + length))
+                    if form is not None:
+                        proposals.append(Proposal(position, length, form, "lexicon", 1.0))
+            batch.editable[list(decisions.claimed)] = False
+        if batch.tokens:
+            proposals += self._model.propose(batch, self.min_confidence)
+        changes = []
+        for change in in_authors_style(batch, proposals, self._lowercase):
+            typed = batch.words[change.position : change.position + change.length]
+            is_blocked = self._blocklist and adds_slur(change.form, typed)
+            (decisions.blocked if is_blocked else changes).append(change)
+        changes += decoded_entities(batch)
+        if self._lowercase:
+            changes += lowercased_words(batch)
+        decisions.changes = without_overlaps(changes)
+        return decisions

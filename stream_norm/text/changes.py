@@ -1,0 +1,56 @@
+"""Brings the proposals of all the stages together, as they are to be written."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
+
+from stream_norm.result import KINDS
+from stream_norm.text.batch import TokenBatch
+from stream_norm.text.entities import decode_entities
+from stream_norm.text.proposal import Proposal
+from stream_norm.text.style import follow_capitals, prefers_curly_apostrophes
+from stream_norm.text.traits import NO_CAPITALS, Access
+
+_WORD = KINDS.index("word")
+
+
+def in_authors_style(batch: TokenBatch, proposals: Iterable[Proposal], lowercase: bool) -> Iterator[Proposal]:
+    tokens, bounds = batch.tokens, batch.bounds.tolist()
+    curly: dict[int, bool] = {}
+    for proposal in proposals:
+        start, length, form, stage, confidence = proposal
+        post = bisect_right(bounds, start) - 1
+        if lowercase:
+            form = form.lower()
+        elif length > 1 or not tokens[start].islower():
+            form = follow_capitals(form, tokens, start, start + length, range(bounds[post], bounds[post + 1]))
+        if "'" in form:
+            if post not in curly:
+                curly[post] = prefers_curly_apostrophes(tokens[bounds[post] : bounds[post + 1]])
+            if curly[post]:
+                form = form.replace("'", "’")
+        if form != " ".join(tokens[start : start + length]):
+            yield proposal if form is proposal.form else Proposal(start, length, form, stage, confidence)
+
+
+def decoded_entities(batch: TokenBatch) -> Iterator[Proposal]:
+    position = -1
+    while (position := batch.access.find(Access.ENTITY, position + 1)) >= 0:
+        yield Proposal(position, 1, decode_entities(batch.tokens[position]), "entity", 1.0)
+
+
+def lowercased_words(batch: TokenBatch) -> Iterator[Proposal]:
+    (positions,) = ((batch.kinds == _WORD) & (batch.shapes != NO_CAPITALS)).nonzero()
+    for position in positions.tolist():
+        yield Proposal(position, 1, batch.tokens[position].lower(), "lowercase", 1.0)
+
+
+def without_overlaps(changes: list[Proposal]) -> list[Proposal]:
+    """In order of position. Of two changes to one token, the earlier in `changes` wins."""
+    kept = []
+    free_from = 0
+    for change in sorted(changes, key=itemgetter(0)):
+        if change.position >= free_from:
+            kept.append(change)
+            free_from = change.position + change.length
+    return kept

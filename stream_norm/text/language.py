@@ -1,0 +1,19 @@
+"""What a post's declared language means for normalizing it."""
+
+import math
+import re
+from functools import lru_cache
+
+_ENGLISH = ("en", "eng", "english")
+_NO_LANGUAGE = ("", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
+
+
+@lru_cache(maxsize=512)
+def is_other_language(lang: str | float | None) -> bool:
+    """False for English of any region (`en-GB`), for X's codes for no language, and for None or pandas' NaN."""
+    if lang is None or (isinstance(lang, float) and math.isnan(lang)):
+        return False
+    if not isinstance(lang, str):
+        raise TypeError("a language is a str")
+    primary = re.split("[-_]", lang.strip().lower(), maxsplit=1)[0]
+    return primary not in _ENGLISH and primary not in _NO_LANGUAGE

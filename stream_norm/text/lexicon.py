@@ -1,0 +1,106 @@
+"""The user's own replacements and protected words, which come before any model."""
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress, count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from stream_norm.errors import OptionError
+from stream_norm.options import LexiconSource
+from stream_norm.text.batch import BatchReader, TokenBatch, fold
+from stream_norm.text.lexicon_file import Entry, read_lexicon_file
+from stream_norm.text.traits import Access
+
+
+class Match(NamedTuple):
+    position: int
+    length: int
+    form: str | None  # None protects the tokens
+
+
+class _Rule(NamedTuple):
+    form: str | None
+    # Whether the entry's first and last tokens are glued to the rest of it, as in `and/or`.
+    glued_ends: tuple[bool, bool]
+
+
+class Lexicon:
+    """Matches whole tokens, whatever their case. The leftmost entry wins, and then the longest."""
+
+    def __init__(self, source: LexiconSource) -> None:
+        self._rules: dict[tuple[str, ...], _Rule] = {}
+        entries = _without_repeats(_entries_of(source))
+        typed = [entry.typed for entry in entries]
+        reader = BatchReader()
+        # An entry is cut in different ways by our tokenizer, by X's entities and by another tokenizer.
+        for batch in (
+            reader.read_tokens(map(str.split, typed), [False] * len(typed)),
+            reader.read_texts((html.escape(text, quote=False) for text in typed), [True] * len(typed)),
+            reader.read_texts(typed, [False] * len(typed)),
+        ):
+            bounds = batch.bounds.tolist()
+            for entry, start, stop in zip(entries, bounds, bounds[1:], strict=False):
+                rule = _Rule(entry.form, _glued_ends(batch, start, stop))
+                self._rules[tuple(batch.words[start:stop])] = rule
+        lengths: dict[str, set[int]] = {}
+        for words in self._rules:
+            lengths.setdefault(words[0], set()).add(len(words))
+        self._lengths = {word: sorted(found, reverse=True) for word, found in lengths.items()}
+
+    def find(self, batch: TokenBatch) -> Iterator[Match]:
+        positions = list(compress(count(), map(self._lengths.__contains__, batch.words)))
+        post_ends = batch.bounds[np.searchsorted(batch.bounds, positions, side="right")].tolist()
+        taken = 0
+        for position, post_end in zip(positions, post_ends, strict=True):
+            if position >= taken and (match := self._match_at(batch, position, post_end)):
+                taken = position + match.length
+                yield match
+
+    def _match_at(self, batch: TokenBatch, start: int, post_end: int) -> Match | None:
+        for length in self._lengths[batch.words[start]]:
+            stop = start + length
+            if stop <= post_end and (rule := self._rules.get(tuple(batch.words[start:stop]))):
+                first, last = _glued_ends(batch, start, stop)
+                if rule.form is None or (first <= rule.glued_ends[0] and last <= rule.glued_ends[1]):
+                    return Match(start, length, rule.form)
+        return None
+
+
+def _glued_ends(batch: TokenBatch, start: int, stop: int) -> tuple[bool, bool]:
+    return batch.access[start] == Access.GLUED, batch.access[stop - 1] == Access.GLUED
+
+
+def _entries_of(source: LexiconSource) -> Iterable[Entry]:
+    if isinstance(source, str | os.PathLike):
+        return read_lexicon_file(Path(source).expanduser())
+    if isinstance(source, Mapping):
+        return (Entry(typed, form, "the lexicon") for typed, form in source.items())
+    if isinstance(source, list | tuple | set | frozenset):
+        return (Entry(typed, None, "the lexicon") for typed in source)
+    raise OptionError(f"lexicon must be a file, a mapping or a list of words, not {type(source).__name__}")
+
+
+def _without_repeats(entries: Iterable[Entry]) -> list[Entry]:
+    distinct: dict[str, Entry] = {}
+    for entry in map(_tidy, entries):
+        earlier = distinct.setdefault(fold(entry.typed), entry)
+        if fold(earlier.form or "") != fold(entry.form or ""):
+            meanings = " and ".join(
+                repr(each.form) if each.form else "protected" for each in (earlier, entry)
+            )
+            raise OptionError(f"{entry.place}: {entry.typed!r} is both {meanings}; keep one of the two")
+    return list(distinct.values())
+
+
+def _tidy(entry: Entry) -> Entry:
+    typed, form, place = entry
+    if not isinstance(typed, str) or not typed.strip():
+        raise OptionError(f"{place}: an entry must begin with a word, not {typed!r}")
+    if not isinstance(form, str | None):
+        raise OptionError(f"{place}: the replacement of {typed!r} must be text, or nothing to protect it")
+    typed, form = " ".join(typed.split()), " ".join((form or "").split())
+    return Entry(typed, None if form in ("", typed) else form, place)

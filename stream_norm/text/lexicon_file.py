@@ -1,0 +1,126 @@
+"""Reads a lexicon as people type it, or as a spreadsheet or a script saves it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from stream_norm.errors import OptionError
+
+
+class Entry(NamedTuple):
+    typed: str
+    form: str | None  # None protects the word
+    place: str  # where it was written, for messages
+
+
+_TYPED_HEADINGS = frozenset(
+    "word words term raw from slang abbreviation original input source token key phrase typed".split()  # noqa: SIM905
+)
+_FORM_HEADINGS = frozenset(
+    "replacement replace_with form norm normalized normal to meaning expansion output target value".split()  # noqa: SIM905
+)
+_DELIMITERS = "\t,;|"
+_QUOTED = r'"(?:[^"]|"")*+"|“[^”]*+”'
+_ARROW = r"\s*+(?:-+>|=>|→|=)|\s*+:(?=\s|$)"
+_LINE = re.compile(rf"(?P<typed>{_QUOTED}|.+?)(?:(?:{_ARROW}|\s*+(?P<delimiter>[,;|]))\s*+(?P<rest>.*))?")
+_COMMENT = re.compile(r"^\s*+#.*|\s#\s.*")
+
+
+def read_lexicon_file(path: Path) -> list[Entry]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if "\0" in text:
+            raise UnicodeError
+        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+            return list(_read_json(text, path))
+        return _read_table(text, path) or _read_lines(text, path)
+    except OSError as error:
+        raise OptionError(f"the lexicon {path} cannot be read: {error.strerror}") from error
+    except UnicodeError as error:
+        raise OptionError(f"the lexicon {path} is not UTF-8 text: save it as UTF-8") from error
+    except (json.JSONDecodeError, csv.Error, RecursionError) as error:
+        raise OptionError(f"the lexicon {path} cannot be read: {error}") from error
+
+
+def _read_json(text: str, path: Path) -> Iterator[Entry]:
+    # An object arrives as a tuple of pairs, so that a key given twice is seen.
+    content = json.loads(text, object_pairs_hook=tuple)
+    if not isinstance(content, tuple | list):
+        raise OptionError(f"{path}: a JSON lexicon is an object of replacements, or a list of words")
+    pairs = content if isinstance(content, tuple) else [(typed, None) for typed in content]
+    return (Entry(typed, form, str(path)) for typed, form in pairs)
+
+
+def _read_table(text: str, path: Path) -> list[Entry] | None:
+    """The rows under a header that names both columns, if there is one. Other columns are notes."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines[:10], start=1):
+        for delimiter in _DELIMITERS:
+            headings = [re.sub(r"\W+", "_", cell.strip(' "').lower()) for cell in line.split(delimiter)]
+            typed = next((i for i, name in enumerate(headings) if name in _TYPED_HEADINGS), None)
+            form = next((i for i, name in enumerate(headings) if name in _FORM_HEADINGS), None)
+            if typed is None or form is None:
+                continue
+            body = io.StringIO("\n".join(lines[number:]))
+            rows = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+            entries = []
+            for row in rows:
+                place = f"{path}, line {number + rows.line_num}"
+                if not "".join(row).strip() or row[0].startswith("#") or row == line.split(delimiter):
+                    continue
+                _refuse_extra_cells(row[len(headings) :], place)
+                cells = row + [""] * len(headings)
+                entries.append(Entry(cells[typed], cells[form], place))
+            return entries
+    return None
+
+
+def _read_lines(text: str, path: Path) -> list[Entry]:
+    entries = []
+    phrase = None
+    for number, whole_line in enumerate(text.split("\n"), start=1):
+        line = _COMMENT.sub("", whole_line).strip()
+        if not line.strip(_DELIMITERS + " "):
+            continue
+        place = f"{path}, line {number}"
+        typed, form = _split_line(line, place)
+        entries.append(Entry(_unquote(typed), _unquote(form), place))
+        if phrase is None and line == typed and line[0].islower() and len(line.split()) > 1:
+            phrase = entries[-1]
+    if phrase and not any(entry.form for entry in entries):
+        first, rest = phrase.typed.split(maxsplit=1)
+        raise OptionError(
+            f'{phrase.place}: write `{first} = {rest}` for a replacement, or `"{phrase.typed}"` to protect the phrase'
+        )
+    return entries
+
+
+def _split_line(line: str, place: str) -> tuple[str, str]:
+    if "\t" in line:
+        typed, form, *extra = re.split(r"\t+", line)
+    else:
+        parts = _LINE.fullmatch(line)
+        assert parts is not None  # any line that is not empty is at least a word
+        typed, form, extra = parts["typed"], parts["rest"] or "", []
+        if parts["delimiter"] and form:
+            form, *extra = next(csv.reader([form], delimiter=parts["delimiter"]))
+    _refuse_extra_cells(extra, place)
+    return typed, form
+
+
+def _refuse_extra_cells(cells: list[str], place: str) -> None:
+    if "".join(cells).strip():
+        raise OptionError(
+            f"{place} has too many columns: put quotes around text that holds the separator, "
+            "or name the columns in a first line, such as `word,replacement,note`"
+        )
+
+
+def _unquote(cell: str) -> str:
+    cell = cell.strip()
+    is_quoted = len(cell) > 1 and cell[0] + cell[-1] in ('""', "“”", "''")
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

@@ -1,0 +1,79 @@
+"""Checks what a caller passes as posts, and cuts a long list of them into slices."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from stream_norm.errors import InputError, PostTooLongError
+from stream_norm.options import MAX_POST_CHARS
+from stream_norm.text.language import is_other_language
+
+# What a batch needs while it is worked on grows with its text; past this size a larger one is no faster.
+_SLICE_CHARS = 200_000
+
+
+def as_list(items: Iterable[Any], name: str) -> list[Any]:
+    if type(items) is not list and (
+        isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable)
+    ):
+        raise InputError(f"{name} must be a list, not {type(items).__name__}")
+    return list(items)
+
+
+def measure_texts(texts: list[str]) -> list[int]:
+    try:
+        return list(map(str.__len__, texts))
+    except TypeError:
+        index, text = next((index, text) for index, text in enumerate(texts) if not isinstance(text, str))
+        raise InputError(f"{_name(index, texts)} must be a str, not {type(text).__name__}") from None
+
+
+def measure_tokenized(posts: list[list[str]]) -> list[int]:
+    sizes = []
+    for index, tokens in enumerate(posts):
+        try:
+            sizes.append(max(len(tokens), sum(map(str.__len__, tokens))))
+        except TypeError:
+            raise InputError(f"each token of {_name(index, posts)} must be a str") from None
+    return sizes
+
+
+def slices(sizes: list[int]) -> Iterator[slice]:
+    """Refuses an over-long post before it gives the first slice."""
+    if sizes and (size := max(sizes)) > MAX_POST_CHARS:
+        name = _name(sizes.index(size), sizes)
+        raise PostTooLongError(f"{name} has {size:,} characters, and the limit is {MAX_POST_CHARS:,}")
+    offsets = list(accumulate(sizes, initial=0))
+    start = 0
+    while start < len(sizes):
+        stop = bisect_right(offsets, offsets[start] + _SLICE_CHARS) - 1
+        yield slice(start, stop)
+        start = stop
+
+
+def entity_flags(entities: bool | Iterable[bool], count: int) -> list[bool]:
+    if entities is True or entities is False or not isinstance(entities, Iterable):
+        return [bool(entities)] * count
+    return list(map(bool, _one_each(entities, count, "entities")))
+
+
+def other_language_flags(langs: str | Iterable[str | None] | None, count: int) -> list[bool]:
+    if langs is None or isinstance(langs, str):
+        return [is_other_language(langs)] * count
+    declared = _one_each(langs, count, "langs")
+    try:
+        return list(map(is_other_language, declared))
+    except TypeError:
+        raise InputError("a language must be a code such as 'en', or None") from None
+
+
+def _one_each(values: Iterable[Any], count: int, name: str) -> list[Any]:
+    listed = as_list(values, name)
+    if len(listed) != count:
+        raise InputError(f"{name} must have one item for each post: it has {len(listed)}, for {count} posts")
+    return listed
+
+
+def _name(index: int, posts: Sequence[object]) -> str:
+    return "the post" if len(posts) == 1 else f"the post at index {index}"

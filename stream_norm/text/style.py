@@ -1,0 +1,68 @@
+"""Writes a replacement as the author would have: with their capitals and their style of apostrophe."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from stream_norm.text.traits import NO_CAPITALS, shape_of
+
+_PRONOUN = re.compile(r"\bi\b")
+_ADDED_MARKS = re.compile("[' ]")
+_SENTENCE_MARKS = frozenset('.!?…:"“(')
+_REACH = 6  # how many tokens to each side are evidence of the author's style
+
+
+def follow_capitals(form: str, tokens: Sequence[str], start: int, stop: int, post: range) -> str:
+    """`form` in the capitals of `tokens[start:stop]`, which it replaces. `post` holds the post's positions."""
+    typed = "".join(tokens[start:stop])
+    if shape_of(typed) == NO_CAPITALS:
+        return form
+    if form != form.lower():  # the user's lexicon has capitals of its own, as in `iPhone`
+        return _capitalise(form) if form.split()[0].islower() else form
+    letters = "".join(filter(str.isalpha, typed))
+    if letters.isupper() and len(letters) <= form.count(" ") + 1:
+        # The capitals of `U`, `B4` and `LOL` mark an abbreviation, so only the words around can tell.
+        before = tokens[max(post.start, start - _REACH) : start][::-1]
+        after = tokens[stop : min(post.stop, stop + _REACH)]
+        return _follow_neighbours(form, before, after, alone=len(letters) > 1)
+    if letters.isupper():
+        return form.upper()
+    if typed.isascii() and _ADDED_MARKS.sub("", form) == typed.lower():  # `McDonalds`, `L o v e`
+        own = iter(typed)
+        return "".join(mark if mark in "' " else next(own) for mark in form)
+    form = _PRONOUN.sub("I", form)
+    return _capitalise(form) if letters[:1].isupper() else form
+
+
+def prefers_curly_apostrophes(tokens: Iterable[str]) -> bool:
+    text = "".join(tokens)
+    return text.count("’") > text.count("'")
+
+
+def _follow_neighbours(form: str, before: Sequence[str], after: Sequence[str], *, alone: bool) -> str:
+    """`before` runs backwards. `alone` says whether to shout when there is no other word to go by."""
+    left, right = _telling_words(before), _telling_words(after)
+    if not left and not right:
+        shouting = alone
+    else:
+        shouting = any(len(side) == 2 and all(map(str.isupper, side)) for side in (left, right))
+        shouting = shouting or all(map(str.isupper, left + right))
+    if shouting:
+        return form.upper()
+    form = _PRONOUN.sub("I", form)
+    in_title = len(left + right) >= 2 and all(word[0].isupper() for word in left + right)
+    return _capitalise(form) if in_title or _starts_sentence(before) else form
+
+
+def _telling_words(tokens: Sequence[str]) -> list[str]:
+    """The two nearest words whose capitals are the author's choice."""
+    words = (token for token in tokens if token[:1].isalpha() and token != "RT" and "/" not in token)
+    return [word for word in words if sum(map(str.isalpha, word)) > 1][:2]
+
+
+def _starts_sentence(before: Sequence[str]) -> bool:
+    previous = next((token for token in before if not token.startswith("@")), ".")
+    return previous[:1] in _SENTENCE_MARKS
+
+
+def _capitalise(form: str) -> str:
+    return form[0].upper() + form[1:]

@@ -139,6 +139,10 @@ class Normalizer:
             )
         )
 
+    def word_counts(self) -> tuple[int, int]:
+        """How many words the model has judged so far, and how many of them it did not know."""
+        return self._model.word_counter.totals
+
     def _decide(self, batch: TokenBatch, foreign: list[bool]) -> Decisions:
         """Narrows `batch.editable` to what is left for the model."""
         decisions = Decisions()

@@ -43,6 +43,7 @@ class LoadedModel:
         if threads is not None:
             torch.set_num_threads(int(threads))
         self._model = load_model(bundle, self.device)
+        self.word_counter = self._model.word_counter
         self._origin = (source if source in SHIPPED else bundle, device, threads)
 
     def propose(self, batch: TokenBatch, min_confidence: float) -> list[Proposal]:

@@ -1,0 +1,50 @@
+"""What flows between the stages: messages in, Kafka records out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from aiokafka import ConsumerRecord, TopicPartition
+
+Message: TypeAlias = ConsumerRecord[bytes, bytes]
+Headers: TypeAlias = list[tuple[str, bytes | None]]
+# Timestamp, key, value and headers: a plain tuple, because one is made for every post.
+Outgoing: TypeAlias = tuple[int, bytes | None, bytes | None, Headers]
+
+
+@dataclass
+class Portion:
+    """One partition's share of a batch. It has no messages when only transaction markers were passed."""
+
+    partition: TopicPartition
+    messages: list[Message]
+    next_offset: int
+
+
+@dataclass
+class Parcel:
+    """All that a portion produced. `next_offset` may be committed once the rest is acknowledged."""
+
+    source: TopicPartition
+    next_offset: int
+    records: list[Outgoing] = field(default_factory=list)
+    dead_letters: list[Outgoing] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a message is a dead letter. Neither field quotes the message."""
+
+    reason: str  # one of a few labels
+    detail: str
+
+
+@dataclass
+class Tally:
+    """A batch's counts, held back until it is acknowledged so that dropped work is not counted."""
+
+    timestamps: list[int] = field(default_factory=list)  # one a message
+    record_bytes: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    edits: Counter[str] = field(default_factory=Counter)
+    refusals: list[tuple[str, Refusal]] = field(default_factory=list)  # with each one's source

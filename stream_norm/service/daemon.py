@@ -1,0 +1,120 @@
+"""The daemon: loads the model, then runs one session after another until it is stopped."""
+
+import gc
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import structlog
+
+from stream_norm.service.failures import FatalError, as_fatal, describe, is_outage
+from stream_norm.service.health import Health
+from stream_norm.service.metrics import Metrics
+from stream_norm.service.probes import serve_probes
+from stream_norm.service.processor import Processor, load_normalizer
+from stream_norm.service.session import Session, Station
+from stream_norm.service.settings import Settings
+from stream_norm.service.summary import Summary
+from stream_norm.service.tasks import run_isolated
+from stream_norm.service.topics import MissingTopicError
+from stream_norm.service.watchdog import watchdog
+
+log = structlog.get_logger()
+
+_MAX_DELAY_SECONDS = 5.0
+# An error that is not an outage is fatal once it has ended this many short sessions in a row.
+_MAX_FAILURES = 8
+_SHORT_SESSION_SECONDS = 120
+_COMPLAINT_SECONDS = 30
+# Python's 700 has the collector walk each batch's records many times, though they form no cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+class Daemon:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.health = Health(settings.stall_timeout_ms)
+        self._summary = Summary(settings.summary_interval_ms)
+        self._metrics = Metrics(self._summary)
+        self._metrics.ready.set_function(lambda: self.health.why_not_ready() is None)
+        self._quiet_until: dict[str, float] = {}
+
+    def stop(self) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self.health.stop_requested = True
+
+    def stop_on_signals(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stop())
+
+    def run(self) -> None:
+        """Returns after a clean stop. Raises a `StreamNormError` for what it cannot recover from."""
+        settings, health = self._settings, self.health
+        with (
+            watchdog(settings, health),
+            serve_probes(settings, health, self._metrics.registry),
+            ThreadPoolExecutor(1, thread_name_prefix="model") as worker,
+        ):
+            processor = worker.submit(self._prepare).result()
+            gc.freeze()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            health.model_is_warm = True
+            self._run_sessions(Station(settings, processor, worker, health, self._metrics, self._summary))
+        self._summary.log()
+        log.info("stopped")
+
+    def _prepare(self) -> Processor:
+        settings = self._settings
+        normalizer = load_normalizer(settings)
+        processor = Processor(normalizer, settings, self._metrics, self.health)
+        processor.warm_up()
+        self._metrics.describe_model(normalizer.model_id, str(normalizer.device))
+        shown = {
+            "bootstrap_servers",
+            "input_topic",
+            "output_topic",
+            "dead_letter_topic",
+            "group_id",
+            "delivery",
+        }
+        log.info(
+            "started",
+            model=normalizer.model_id,
+            device=str(normalizer.device),
+            **settings.model_dump(include=shown),
+        )
+        return processor
+
+    def _run_sessions(self, station: Station) -> None:
+        delay, failures = 0.0, 0
+        while not self.health.stop_requested:
+            started, commits = time.monotonic(), self._metrics.commits
+            try:
+                run_isolated(Session(station).run(delay))
+            except Exception as error:
+                if self._metrics.commits > commits or time.monotonic() - started > _SHORT_SESSION_SECONDS:
+                    delay, failures = 0.0, 0
+                delay = min(_MAX_DELAY_SECONDS, 2 * delay + 0.1)
+                failures += not is_outage(error)
+                self._judge(error, failures)
+            gc.collect()
+
+    def _judge(self, error: Exception, failures: int) -> None:
+        """Raise unless another session is worth trying."""
+        reason = describe(error)
+        if fatal := as_fatal(error):
+            raise fatal from None
+        if self.health.stop_requested:
+            raise FatalError(
+                f"the stop was not clean, so the last messages will be read again: {reason}"
+            ) from None
+        if failures >= _MAX_FAILURES:
+            raise FatalError(f"giving up after {failures} tries: {reason}") from None
+        if isinstance(error, MissingTopicError):
+            event = "waiting_for_input_topic"
+        else:
+            event = "waiting_for_kafka" if is_outage(error) else "reconnecting"
+            self._metrics.reconnects.inc()
+        if time.monotonic() >= self._quiet_until.get(event, 0):
+            self._quiet_until[event] = time.monotonic() + _COMPLAINT_SECONDS
+            log.warning(event, reason=reason)

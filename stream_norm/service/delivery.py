@@ -1,0 +1,144 @@
+"""The two guarantees. They differ only in which producer sends, and in how offsets are committed."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.producer.message_accumulator import BatchBuilder
+
+from stream_norm.service.batch import Outgoing, Parcel
+from stream_norm.service.offsets import Offsets
+from stream_norm.service.security import connection_options
+from stream_norm.service.settings import Settings
+from stream_norm.service.sizes import safe_batch_bytes
+from stream_norm.service.tasks import close_quietly, deadline
+from stream_norm.service.topics import Layout
+
+
+class Delivery(ABC):
+    """After any error it must be thrown away, since its producers may be poisoned."""
+
+    def __init__(self, settings: Settings, layout: Layout) -> None:
+        self._settings = settings
+        self._layout = layout
+        self._producers: dict[TopicPartition, AIOKafkaProducer] = {}
+        self._acknowledged: Offsets = {}
+        self.committed: Offsets = {}
+
+    @property
+    def has_uncommitted(self) -> bool:
+        return bool(self._acknowledged)
+
+    async def start(self) -> None:
+        """Call before reading the committed offsets: this fences earlier owners, and settles their work."""
+        async with deadline(self._settings.delivery_timeout_ms, "starting the producers"):
+            await asyncio.gather(*(producer.start() for producer in set(self._producers.values())))
+
+    async def send(self, parcels: Mapping[TopicPartition, Parcel]) -> None:
+        """Returns once the broker has acknowledged every record. The keys are the partitions consumed."""
+        async with deadline(self._settings.delivery_timeout_ms, "writing to Kafka"):
+            await asyncio.gather(*map(self._send, parcels, parcels.values()))
+        self._acknowledged |= {partition: parcel.next_offset for partition, parcel in parcels.items()}
+
+    async def commit(self) -> None:
+        if self._acknowledged:
+            async with deadline(self._settings.delivery_timeout_ms, "committing offsets"):
+                await self._commit(self._acknowledged)
+            self.committed |= self._acknowledged
+            self._acknowledged = {}
+
+    async def aclose(self) -> None:
+        await close_quietly(*(producer.stop() for producer in set(self._producers.values())))
+
+    @abstractmethod
+    async def _commit(self, offsets: Offsets) -> None: ...
+
+    async def _send(self, partition: TopicPartition, parcel: Parcel) -> None:
+        producer, layout = self._producers[partition], self._layout
+        for topic, records in ((layout.output, parcel.records), (layout.dead_letters, parcel.dead_letters)):
+            target = parcel.source.partition % topic.partitions
+            for batch in _pack(producer, records):
+                # Awaited one by one: a batch must never overtake one that failed.
+                await (await producer.send_batch(batch, topic.name, partition=target))
+
+    def _create_producer(self, transactional_id: str | None = None) -> AIOKafkaProducer:
+        return AIOKafkaProducer(
+            bootstrap_servers=self._settings.bootstrap_servers,
+            acks="all",
+            enable_idempotence=True,
+            transactional_id=transactional_id,
+            compression_type="zstd",
+            max_batch_size=min(map(safe_batch_bytes, (self._layout.output, self._layout.dead_letters))),
+            **connection_options(self._settings),
+        )
+
+
+class AtLeastOnce(Delivery):
+    def __init__(
+        self,
+        settings: Settings,
+        layout: Layout,
+        partitions: Collection[TopicPartition],
+        consumer: AIOKafkaConsumer,
+    ) -> None:
+        super().__init__(settings, layout)
+        self._consumer = consumer
+        if partitions:
+            self._producers = dict.fromkeys(partitions, self._create_producer())
+
+    async def _commit(self, offsets: Offsets) -> None:
+        await self._consumer.commit(offsets)
+
+
+class ExactlyOnce(Delivery):
+    """aiokafka cannot fence by group generation, so each input partition has its own transactional id."""
+
+    def __init__(
+        self, settings: Settings, layout: Layout, partitions: Collection[TopicPartition], group: str
+    ) -> None:
+        super().__init__(settings, layout)
+        self._group = group
+        self._producers = {
+            partition: self._create_producer(f"{group}:{partition.topic}:{partition.partition}")
+            for partition in partitions
+        }
+
+    async def _send(self, partition: TopicPartition, parcel: Parcel) -> None:
+        if partition not in self._acknowledged:
+            await self._producers[partition].begin_transaction()
+        await super()._send(partition, parcel)
+
+    async def _commit(self, offsets: Offsets) -> None:
+        await asyncio.gather(*(self._commit_one(partition, offset) for partition, offset in offsets.items()))
+
+    async def _commit_one(self, partition: TopicPartition, offset: int) -> None:
+        producer = self._producers[partition]
+        await producer.send_offsets_to_transaction({partition: offset}, self._group)
+        await producer.commit_transaction()
+
+
+def create_delivery(
+    settings: Settings,
+    layout: Layout,
+    partitions: Collection[TopicPartition],
+    consumer: AIOKafkaConsumer,
+    group: str,
+) -> Delivery:
+    if settings.delivery == "exactly-once":
+        return ExactlyOnce(settings, layout, partitions, group)
+    return AtLeastOnce(settings, layout, partitions, consumer)
+
+
+def _pack(producer: AIOKafkaProducer, records: Iterable[Outgoing]) -> Iterator[BatchBuilder]:
+    batch = None
+    for timestamp, key, value, headers in records:
+        # A full batch returns None, and an empty one takes any record.
+        while (
+            batch is None or batch.append(timestamp=timestamp, key=key, value=value, headers=headers) is None
+        ):
+            if batch is not None:
+                yield batch
+            batch = producer.create_batch()
+    if batch is not None:
+        yield batch

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,22 +10,23 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import orjson
 import safetensors.numpy
 import torch
+from safetensors import SafetensorError
 
 from stream_norm.errors import InputError, OptionError
 from stream_norm.model.bundle import Arrays, Manifest
-from stream_norm.training.corpus import LabelledPost
+from stream_norm.training.corpus import LabelledPost, read_labelled
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 _Settings = TypeVar("_Settings", bound="DataclassInstance")
 
-CHECKPOINT_SUFFIX = ".checkpoint.safetensors"
+_CHECKPOINT_SUFFIX = ".checkpoint.safetensors"
 
 
 @dataclass(kw_only=True)
 class TrainingJob:
-    posts: Sequence[LabelledPost]
+    posts: Sequence[LabelledPost] = ()
     public_data: Path  # the folder that `stream-norm data fetch` filled
     work_folder: Path  # for checkpoints
     seed: int = 0
@@ -44,12 +46,27 @@ class TrainingJob:
                 raise OptionError(f"the setting {name} takes a value like {getattr(defaults, name)!r}")
         return replace(defaults, **self.overrides)
 
-    def public_file(self, name: str) -> Path:
-        """Call this before any `checkpoint`, so that the file's hash counts in a resumed run too."""
+    def add_posts(self, path: Path, name: str) -> None:
+        """Skips posts that an earlier file gave, since a copy in another fold would flatter the scores."""
+        known = {orjson.dumps(list(post)) for post in self.posts}
+        self.posts = [
+            *self.posts,
+            *(post for post in read_labelled(path) if orjson.dumps(list(post)) not in known),
+        ]
+        self.hashes[f"{name} ({len(self.hashes) + 1})" if name in self.hashes else name] = _hash_file(path)
+
+    def public_path(self, name: str) -> Path:
         path = self.public_data / name
         if not path.is_file():
-            raise InputError(f"{path} is missing: run `stream-norm data fetch {self.public_data}`")
-        self.hashes[name] = hash_file(path)
+            raise InputError(
+                f"{path} is missing: run `stream-norm data fetch`, or name its folder with --public-data"
+            )
+        return path
+
+    def public_file(self, name: str) -> Path:
+        """Call this before any `checkpoint`, so that the file's hash counts in a resumed run too."""
+        path = self.public_path(name)
+        self.hashes[name] = _hash_file(path)
         return path
 
     def checkpoint(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
@@ -61,15 +78,22 @@ class TrainingJob:
             sorted(self.hashes.values()),
         ]
         digest = hashlib.sha256(orjson.dumps(identity, option=orjson.OPT_SORT_KEYS)).hexdigest()
-        path = self.work_folder / f"{name}-{digest[:12]}{CHECKPOINT_SUFFIX}"
-        if path.is_file():
+        path = self.work_folder / f"{name}-{digest[:12]}{_CHECKPOINT_SUFFIX}"
+        with suppress(FileNotFoundError, SafetensorError):  # the latter if it was cut short
+            arrays = safetensors.numpy.load(path.read_bytes())
             self.report(f"{name}: taken from an earlier run")
-        else:
-            self.work_folder.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_suffix(".part")
-            unfinished.write_bytes(safetensors.numpy.save(compute()))
-            unfinished.replace(path)
-        return safetensors.numpy.load(path.read_bytes())
+            return arrays
+        self.work_folder.mkdir(parents=True, exist_ok=True)
+        content = safetensors.numpy.save(compute())
+        path.write_bytes(content)
+        return safetensors.numpy.load(content)
+
+    def remove_checkpoints(self) -> None:
+        """And their folder, unless it holds anything else."""
+        for path in self.work_folder.glob(f"*{_CHECKPOINT_SUFFIX}"):
+            path.unlink()
+        with suppress(OSError):
+            self.work_folder.rmdir()
 
     def manifest(
         self, recipe: str, settings: "DataclassInstance", *, threshold: float, scores: dict[str, Any]
@@ -84,6 +108,6 @@ class TrainingJob:
         )
 
 
-def hash_file(path: Path) -> str:
+def _hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

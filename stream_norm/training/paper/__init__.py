@@ -1,0 +1,1 @@
+"""Training the `paper` model, and its cross-validation."""

@@ -1,0 +1,1 @@
+"""Measuring a bundle. Nothing here needs the libraries of the `train` extra."""

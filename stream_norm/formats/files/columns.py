@@ -98,8 +98,8 @@ def _splits(line: str, default_delimiter: str, options: ReadOptions) -> Iterator
 def _reader(
     lines: Sequence[str] | Iterator[str], delimiter: str, options: ReadOptions
 ) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True)
+    quote = '"' if options.quotes else None
+    return csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
 
 
 def _has_header(keys: Sequence[str], options: ReadOptions) -> bool:

@@ -11,6 +11,8 @@ from stream_norm.formats.files.source import Source, is_undecoded
 from stream_norm.formats.messages import MessageError, check_length
 
 MAX_ROW_CHARS = 1_000_000
+# How R, pandas and databases write a missing value. As a language, one would leave the post unnormalized.
+_MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null", r"\N", "-"})
 _BAD_QUOTE = "a quote is never closed, or text follows it; if quotes are part of the text, pass --no-quotes"
 
 
@@ -34,10 +36,14 @@ def read_rows(source: Source, layout: Layout, quotes: bool) -> Iterator[Entry]:
         except MessageError as error:
             yield BadRow(number, str(error))
             continue
-        post_id = None if id_column is None else cells[id_column].strip() or None
-        lang = None if lang_column is None else cells[lang_column].strip() or None
+        post_id = None if id_column is None else _value(cells[id_column])
+        lang = None if lang_column is None else _value(cells[lang_column])
         meta = {name: cells[column] for name, column in layout.meta.items()} if layout.meta else None
         yield TableRow(post_id, text, lang, True, meta, cells)
+
+
+def _value(cell: str) -> str | None:
+    return None if (value := cell.strip()) in _MISSING else value
 
 
 class _RowSplitter:

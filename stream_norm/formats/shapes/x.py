@@ -40,7 +40,7 @@ def post(message: JsonObject) -> Iterable[Found] | None:
 def v2_response(message: JsonObject) -> Iterable[Found] | None:
     """A streamed post or a page of them, with the retweeted posts and their authors under `includes`."""
     data = message.get("data")
-    entries = data if type(data) is list else [data]
+    entries: list[Any] = data if type(data) is list else [data]
     if not entries or not all(type(entry) is dict and "text" in entry for entry in entries):
         return None
     included = _by_id(dig(message, "includes", "tweets") or dig(message, "includes", "posts"))

@@ -170,3 +170,9 @@ def test_an_unreadable_file_names_the_cause(name, content, options, message):
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json", "a.jsonl"])
 def test_an_empty_file_holds_nothing(name):
     assert read(name, "\n") == []
+
+
+@pytest.mark.parametrize("cell", ["", "NA", "NULL", "nan", r"\N"])
+def test_a_missing_value_is_no_id_and_no_language(cell):
+    (row,) = entries("a.csv", f"id,text,lang\n{cell},a,{cell}\n")
+    assert (row.id, row.lang) == (None, None)

@@ -1,0 +1,94 @@
+"""Sorts the arguments into posts and files, and opens the files."""
+
+import io
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stream_norm.errors import InputError, OptionError
+from stream_norm.formats.files.entries import BadRow, Contents, Entry
+from stream_norm.formats.files.reading import FORMAT_BY_EXTENSION, extension
+from stream_norm.formats.files.source import is_undecoded
+from stream_norm.formats.messages import MessageError, Post, check_length
+
+_FILE_EXTENSIONS = {*FORMAT_BY_EXTENSION, ".zip", ".xlsx", ".parquet"} - {".js"}
+_PATH_START = re.compile(r"\.{0,2}/\S+[/.]\w+\Z|\.{1,2}/\w|(?:\S*/)?tweets?(?:-part\d+)?\.js\Z")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    # None is standard input.
+    path: Path | None
+
+    def open(self) -> io.FileIO:
+        return io.FileIO(self.path) if self.path else io.FileIO(sys.stdin.fileno(), closefd=False)
+
+    def status(self) -> os.stat_result:
+        return self.path.stat() if self.path else os.fstat(sys.stdin.fileno())
+
+    def size(self) -> int | None:
+        status = self.status()
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def find_files(arguments: Sequence[str]) -> list[InputFile]:
+    """The files that the arguments name; none if they are posts."""
+    arguments = arguments or ["-"]
+    if not any(map(_names_file, arguments)):
+        return []
+    for argument in arguments:
+        if argument != "-" and not _is_file(argument):
+            problem = "is a folder" if _is_folder(argument) else "is not a file"
+            raise InputError(f"{argument} {problem}; to normalize the arguments themselves, pass --text")
+    return [
+        InputFile("standard input", None) if name == "-" else InputFile(name, Path(name))
+        for name in arguments
+    ]
+
+
+def refuse_overwriting(files: Sequence[InputFile], output: Path | None, lexicon: str | None) -> None:
+    try:
+        written = output.stat() if output else os.fstat(sys.stdout.fileno())
+    except (FileNotFoundError, io.UnsupportedOperation):
+        return
+    read = [*files, InputFile(lexicon, Path(lexicon))] if lexicon and _is_file(lexicon) else files
+    for file in read:
+        if stat.S_ISREG(written.st_mode) and os.path.samestat(file.status(), written):
+            raise OptionError(f"the output is the same file as {file.name}; write to another")
+
+
+def argument_posts(texts: Sequence[str]) -> Contents:
+    def entries() -> Iterator[Entry]:
+        for number, text in enumerate(texts, 1):
+            try:
+                check_length(text)
+            except MessageError as error:
+                yield BadRow(number, str(error))
+            else:
+                yield BadRow(number, "not valid UTF-8") if is_undecoded(text) else Post(None, text)
+
+    return Contents("text", entries())
+
+
+def _names_file(argument: str) -> bool:
+    """A misspelt file name is to be reported, not normalized."""
+    if argument == "-" or _is_file(argument):
+        return True
+    if len(argument.split()) != 1 or "://" in argument:
+        return False
+    is_folder = "/" in argument[1:] and _is_folder(argument)
+    return is_folder or extension(argument) in _FILE_EXTENSIONS or _PATH_START.match(argument) is not None
+
+
+# Unlike Path's methods, os.path's do not raise for a post that is too long to be a name.
+def _is_file(argument: str) -> bool:
+    return os.path.exists(argument) and not _is_folder(argument)  # noqa: PTH110
+
+
+def _is_folder(argument: str) -> bool:
+    return os.path.isdir(argument)  # noqa: PTH112

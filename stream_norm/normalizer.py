@@ -58,8 +58,8 @@ class Normalizer:
     ) -> Self:
         """Load `default`, `paper`, or the bundle at a path.
 
-        `threads` sets torch's CPU threads for the process, and None leaves them alone. `lexicon` is a file, or
-        a mapping of words to replacements in which None protects a word. `min_confidence` defaults to the
+        `threads` sets torch's CPU threads for the process, and None leaves them alone. `lexicon` is a file,
+        or a mapping of words to replacements in which None protects a word. `min_confidence` defaults to the
         bundle's own threshold. `lowercase` lowercases words, and `blocklist` keeps slurs from being written.
         """
         Options(
@@ -110,7 +110,7 @@ class Normalizer:
         langs: str | Iterable[str | None] | None = None,
         entities: bool | Iterable[bool] = True,
     ) -> list[list[str]]:
-        """One form for each token: an expansion holds spaces, and a token merged into the one before is ""."""
+        """One form for each token: an expansion holds spaces, and the rest of a merge is empty."""
         tokenized = [checks.as_list(post, "a tokenized post") for post in checks.as_list(posts, "posts")]
         foreign = checks.other_language_flags(langs, len(tokenized))
         escaped = checks.entity_flags(entities, len(tokenized))

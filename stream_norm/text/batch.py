@@ -1,26 +1,21 @@
 """The tokens of many posts in flat, parallel sequences, so that a model can work on them all at once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import repeat
-from operator import iadd
 from typing import Any
 
 import numpy as np
 
-from stream_norm.text.traits import ACCESS_SHIFT, SHAPE_SHIFT, Access, Row, describe_chunk, describe_token
+from stream_norm.text.rows import RowCache
+from stream_norm.text.traits import ACCESS_SHIFT, EDITABLE, SHAPE_SHIFT
 from stream_norm.text.traits import fold as fold
-
-_CACHED_ROWS = 120_000
-_LONGEST_CACHED_CHUNK = 32
-_LONGEST_CACHED_ROW = 3 * 6
 
 _TRAITS = np.arange(256, dtype=np.uint8)
 _KIND_OF_TRAITS = (_TRAITS % (1 << SHAPE_SHIFT)).tobytes()
 _SHAPE_OF_TRAITS = (_TRAITS % (1 << ACCESS_SHIFT) >> SHAPE_SHIFT).tobytes()
 _ACCESS_OF_TRAITS = (_TRAITS >> ACCESS_SHIFT).tobytes()
-_EDITABLE_OF_TRAITS = (_TRAITS >> ACCESS_SHIFT == Access.EDITABLE).tobytes()
+_EDITABLE_OF_TRAITS = (_TRAITS >> ACCESS_SHIFT == EDITABLE).tobytes()
 
 
 @dataclass(slots=True, eq=False)
@@ -29,9 +24,9 @@ class TokenBatch:
     words: list[str]  # folded, and with entities decoded
     bounds: np.ndarray  # post i is bounds[i]:bounds[i + 1]
     kinds: np.ndarray  # uint8, indices into KINDS
-    shapes: np.ndarray  # uint8: 0 no capitals, 1 Capitalised or one capital letter, 2 ALL CAPITALS, 3 miXed
+    shapes: np.ndarray  # uint8: 0 no capitals, 1 Capitalised, 2 ALL CAPITALS, 3 miXed; 0 unless a word
     editable: np.ndarray  # bool: what a model may change
-    access: bytearray  # the filter's `Access` for each token
+    access: bytearray  # the filter's verdict on each token, as named in `traits.py`
 
     @staticmethod
     def from_tokens(posts: Sequence[Sequence[str]]) -> "TokenBatch":
@@ -42,28 +37,12 @@ class TokenBatch:
         return BatchReader().read_texts(texts, repeat(True))
 
 
-class _RowCache(dict[str, Row]):
-    """Starts afresh when full. Each step is one operation on a dict, so threads need no lock."""
-
-    def __init__(self, describe: Callable[[str, bool], Row], entities: bool) -> None:
-        self._describe = describe
-        self._entities = entities
-
-    def __missing__(self, chunk: str) -> Row:
-        row = self._describe(chunk, self._entities)
-        if len(chunk) <= _LONGEST_CACHED_CHUNK and len(row) <= _LONGEST_CACHED_ROW:
-            if len(self) >= _CACHED_ROWS:
-                self.clear()
-            self[chunk] = row
-        return row
-
-
 class BatchReader:
     """Builds batches, tokenizing only the chunks that it has not seen lately."""
 
     def __init__(self) -> None:
-        self._chunks = [_RowCache(describe_chunk, entities).__getitem__ for entities in (False, True)]
-        self._tokens = [_RowCache(describe_token, entities).__getitem__ for entities in (False, True)]
+        self._chunks = [RowCache(entities=entities, tokenized=False) for entities in (False, True)]
+        self._tokens = [RowCache(entities=entities, tokenized=True) for entities in (False, True)]
 
     def __reduce__(self) -> tuple[type["BatchReader"], tuple[()]]:
         return BatchReader, ()
@@ -76,12 +55,15 @@ class BatchReader:
 
 
 def _gather(
-    posts: Iterable[Sequence[str]], entities: Iterable[bool], lookups: Sequence[Callable[[str], Row]]
+    posts: Iterable[Sequence[str]], entities: Iterable[bool], caches: Sequence[RowCache]
 ) -> TokenBatch:
+    lookups = [(cache.rows.get, cache.learn) for cache in caches]
     rows: list[Any] = []
     bounds = [0]
     for chunks, has_entities in zip(posts, entities, strict=False):
-        reduce(iadd, map(lookups[has_entities], chunks), rows)
+        recall, learn = lookups[has_entities]
+        for chunk in chunks:
+            rows += recall(chunk) or learn(chunk)
         bounds.append(len(rows) // 3)
     traits = bytearray(rows[2::3])
     return TokenBatch(

@@ -9,7 +9,7 @@ from stream_norm.text.batch import TokenBatch
 from stream_norm.text.entities import decode_entities
 from stream_norm.text.proposal import Proposal
 from stream_norm.text.style import follow_capitals, prefers_curly_apostrophes
-from stream_norm.text.traits import NO_CAPITALS, Access
+from stream_norm.text.traits import ENTITY, NO_CAPITALS
 
 _WORD = KINDS.index("word")
 
@@ -35,7 +35,7 @@ def in_authors_style(batch: TokenBatch, proposals: Iterable[Proposal], lowercase
 
 def decoded_entities(batch: TokenBatch) -> Iterator[Proposal]:
     position = -1
-    while (position := batch.access.find(Access.ENTITY, position + 1)) >= 0:
+    while (position := batch.access.find(ENTITY, position + 1)) >= 0:
         yield Proposal(position, 1, decode_entities(batch.tokens[position]), "entity", 1.0)
 
 

@@ -8,7 +8,7 @@ from stream_norm.result import KINDS, Edit, Kind, Stage
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.proposal import Proposal, Weighing
 from stream_norm.text.spans import locate
-from stream_norm.text.traits import Access
+from stream_norm.text.traits import GLUED
 
 Outcome = Literal["changed", "language", "protected", "filter", "blocklist", "threshold", "kept"]
 
@@ -102,7 +102,7 @@ def _by_position(proposals: Sequence[Proposal]) -> dict[int, Proposal]:
 def _why_filtered(batch: TokenBatch, position: int) -> str:
     if (kind := KINDS[batch.kinds[position]]) != "word":
         return f"a token of the kind {kind} is never changed"
-    if batch.access[position] == Access.GLUED:
+    if batch.access[position] == GLUED:
         return "glued to its neighbour, as part of something bigger"
     return "not a plain English word: a compound, an abbreviation, a code, or in other letters"
 

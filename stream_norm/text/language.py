@@ -10,7 +10,7 @@ _NO_LANGUAGE = ("", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
 
 @lru_cache(maxsize=512)
 def is_other_language(lang: str | float | None) -> bool:
-    """False for English of any region (`en-GB`), for X's codes for no language, and for None or pandas' NaN."""
+    """False for English of any region (`en-GB`), X's codes for no language, None and pandas' NaN."""
     if lang is None or (isinstance(lang, float) and math.isnan(lang)):
         return False
     if not isinstance(lang, str):

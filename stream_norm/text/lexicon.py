@@ -13,7 +13,7 @@ from stream_norm.errors import OptionError
 from stream_norm.options import LexiconSource
 from stream_norm.text.batch import BatchReader, TokenBatch, fold
 from stream_norm.text.lexicon_file import Entry, read_lexicon_file
-from stream_norm.text.traits import Access
+from stream_norm.text.traits import GLUED
 
 
 class Match(NamedTuple):
@@ -71,7 +71,7 @@ class Lexicon:
 
 
 def _glued_ends(batch: TokenBatch, start: int, stop: int) -> tuple[bool, bool]:
-    return batch.access[start] == Access.GLUED, batch.access[stop - 1] == Access.GLUED
+    return batch.access[start] == GLUED, batch.access[stop - 1] == GLUED
 
 
 def _entries_of(source: LexiconSource) -> Iterable[Entry]:

@@ -94,7 +94,8 @@ def _read_lines(text: str, path: Path) -> list[Entry]:
     if phrase and not any(entry.form for entry in entries):
         first, rest = phrase.typed.split(maxsplit=1)
         raise OptionError(
-            f'{phrase.place}: write `{first} = {rest}` for a replacement, or `"{phrase.typed}"` to protect the phrase'
+            f"{phrase.place}: write `{first} = {rest}` for a replacement, "
+            f'or `"{phrase.typed}"` to protect the phrase'
         )
     return entries
 

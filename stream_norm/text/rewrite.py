@@ -1,9 +1,9 @@
 """Writes the chosen changes into their posts, and makes the results."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, count, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, count, pairwise, repeat
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from stream_norm.result import KINDS, Edit, Kind, Result, Span
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.proposal import Proposal
 from stream_norm.text.spans import locate, pair_up
-from stream_norm.text.tokenizer import cut_chunk
+from stream_norm.text.tokenizer import cut_text
 
 _Item = TypeVar("_Item")
 _KIND_NAMES = np.array(KINDS, object)
@@ -24,19 +24,13 @@ def write_results(
     """`changes` are in order of position, never overlap, and hold their forms as they are to be written."""
     layout = _Layout(texts, batch)
     edits: dict[int, list[Edit]] = {}
-    if changes:
-        start_of, length_of = (column.item for column in layout.places)
-        for change in changes:
-            position, length, form, stage, confidence = change
-            post = bisect_right(layout.bounds, position) - 1
-            last = position + length - 1
-            start, end = start_of(position), start_of(last) + length_of(last)
-            raw = texts[post][start:end]
-            if length > 1 and len(raw.splitlines()) > 1:  # a list of letters is no spaced-out word
-                continue
-            edit = Edit(start, end, raw, form, stage, round(float(confidence), 3))
-            edits.setdefault(post, []).append(edit)
-            layout.replace(post, change, (start, end))
+    for change, (post, start, end) in zip(changes, _place(texts, batch, changes), strict=True):
+        _, length, form, stage, confidence = change
+        raw = texts[post][start:end]
+        if length > 1 and len(raw.splitlines()) > 1:  # a list of letters is no spaced-out word
+            continue
+        edits.setdefault(post, []).append(Edit(start, end, raw, form, stage, round(float(confidence), 3)))
+        layout.replace(post, change, (start, end))
     results: list[Result] = list(
         map(_BatchResult, texts, layout.tokens(), repeat(model_id), repeat(layout), count())
     )
@@ -64,14 +58,36 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join(parts)
 
 
+def _place(
+    texts: Sequence[str], batch: TokenBatch, changes: Sequence[Proposal]
+) -> Iterator[tuple[int, int, int]]:
+    """Each change's post, start and end. Most posts have no change, so only the others are measured."""
+    if not changes:
+        return
+    bounds = batch.bounds.tolist()
+    posts = [bisect_right(bounds, change.position) - 1 for change in changes]
+    tokens: list[str] = []
+    own_bounds = [0]
+    shifts = {}
+    for post in dict.fromkeys(posts):
+        shifts[post] = bounds[post] - len(tokens)
+        tokens += batch.tokens[bounds[post] : bounds[post + 1]]
+        own_bounds.append(len(tokens))
+    starts, _ = locate([texts[post] for post in shifts], tokens, np.array(own_bounds))
+    for post, change in zip(posts, changes, strict=True):
+        first = change.position - shifts[post]
+        last = first + change.length - 1
+        yield post, starts.item(first), starts.item(last) + len(tokens[last])
+
+
 class _Layout:
     """The tokens of a batch after its changes. Spans and kinds wait until a caller asks for them."""
 
     def __init__(self, texts: Sequence[str], batch: TokenBatch) -> None:
         self._texts = texts
         self._batch = batch
-        self.bounds: list[int] = batch.bounds.tolist()
-        self._growth = [0] * len(self.bounds)
+        self._bounds: list[int] = batch.bounds.tolist()
+        self._growth = [0] * len(self._bounds)
         self._changes: list[Proposal] = []
         self._new_tokens: list[list[str]] = []
         self._new_spans: list[Span] = []
@@ -88,13 +104,9 @@ class _Layout:
         return self._by_post(self._batch.tokens, self._new_tokens)
 
     @cached_property
-    def places(self) -> tuple[np.ndarray, np.ndarray]:
-        return locate(self._texts, self._batch.tokens, self._batch.bounds)
-
-    @cached_property
     def spans(self) -> list[list[Span]]:
         new = ([span] * len(tokens) for span, tokens in zip(self._new_spans, self._new_tokens, strict=True))
-        return self._by_post(pair_up(*self.places), new)
+        return self._by_post(pair_up(*locate(self._texts, self._batch.tokens, self._batch.bounds)), new)
 
     @cached_property
     def kinds(self) -> list[list[Kind]]:
@@ -104,7 +116,7 @@ class _Layout:
 
     def _by_post(self, items: list[_Item], replacements: Iterable[list[_Item]]) -> list[list[_Item]]:
         if not self._changes:
-            return _split(items, self.bounds)
+            return _split(items, self._bounds)
         spliced: list[_Item] = []
         kept_from = 0
         for change, replacement in zip(self._changes, replacements, strict=True):
@@ -112,7 +124,7 @@ class _Layout:
             spliced += replacement
             kept_from = change.position + change.length
         spliced += items[kept_from:]
-        return _split(spliced, list(map(int.__add__, self.bounds, accumulate(self._growth))))
+        return _split(spliced, list(map(int.__add__, self._bounds, accumulate(self._growth))))
 
 
 class _BatchResult(Result):
@@ -134,9 +146,13 @@ class _BatchResult(Result):
     def kinds(self) -> list[Kind]:  # type: ignore[override]
         return self._layout.kinds[self._post]
 
+    def __repr__(self) -> str:
+        return repr(Result(*self._values()))
 
+
+@lru_cache(maxsize=4096)
 def _pieces(form: str) -> list[tuple[str, Kind]]:
-    return [piece for chunk in form.split() for piece in cut_chunk(chunk, False)]
+    return cut_text(form, False)
 
 
 def _kinds_after(change: Proposal, tokens: list[str], kinds: list[Kind]) -> list[Kind]:
@@ -146,4 +162,4 @@ def _kinds_after(change: Proposal, tokens: list[str], kinds: list[Kind]) -> list
 
 
 def _split(items: list[_Item], bounds: list[int]) -> list[list[_Item]]:
-    return [items[start:stop] for start, stop in zip(bounds, bounds[1:])]  # noqa: B905, RUF007
+    return [items[start:stop] for start, stop in pairwise(bounds)]

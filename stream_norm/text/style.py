@@ -12,7 +12,7 @@ _REACH = 6  # how many tokens to each side are evidence of the author's style
 
 
 def follow_capitals(form: str, tokens: Sequence[str], start: int, stop: int, post: range) -> str:
-    """`form` in the capitals of `tokens[start:stop]`, which it replaces. `post` holds the post's positions."""
+    """`form` in the capitals of `tokens[start:stop]`, which it replaces, in the post at `post`."""
     typed = "".join(tokens[start:stop])
     if shape_of(typed) == NO_CAPITALS:
         return form

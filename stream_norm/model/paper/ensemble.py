@@ -2,6 +2,9 @@
 
 The recurrent product is taken in whole numbers, on scales that the weights alone fix. Whole numbers add up
 exactly in any order, so a sequence gets the same result in any batch, and CPUs multiply them fastest.
+
+The sigmoid is several times faster than tanh, and tanh(x) = 2 (sigmoid(2x) - 1/2). So the candidate gate and
+the cell are kept at twice their value, and the hidden state at half.
 """
 
 from collections.abc import Sequence
@@ -25,9 +28,8 @@ class Ensemble:
             return torch.from_numpy(np.stack([member[name] for member in members])).double()
 
         def gates(name: str) -> torch.Tensor:
-            """With the three sigmoid gates side by side, and last the candidate for the cell."""
             enter, forget, candidate, leave = stacked(f"lstm.{name}_l0").chunk(4, dim=1)
-            return torch.cat([enter, forget, leave, candidate], dim=1)
+            return torch.cat([enter, forget, 2 * candidate, leave], dim=1)
 
         self._device = device
         self._has_int8 = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
@@ -81,14 +83,14 @@ class Ensemble:
             gates = self._inputs.index_select(1, symbols[step, :active])  # (member, sequence, gate)
             if state is not None:
                 gates.addcmul_(self._recur(state[:, :active]), self._scales)
-            enter, forget, leave = gates[:, :, : 3 * hidden].sigmoid_().chunk(3, dim=2)
-            cell = cell[:, :active].mul_(forget).addcmul_(enter, gates[:, :, 3 * hidden :].tanh_())
-            state = cell.tanh().mul_(leave)
+            enter, forget, candidate, leave = gates.sigmoid_().chunk(4, dim=2)
+            cell = cell[:, :active].mul_(forget).addcmul_(enter, candidate.sub_(0.5), value=4)
+            state = cell.sigmoid().sub_(0.5).mul_(leave)
             running = running[:, :active].add_(state)
-        return sums
+        return 2 * sums
 
     def _recur(self, state: torch.Tensor) -> torch.Tensor:
-        whole = state.mul(_LEVELS).round_()
+        whole = state.mul(2 * _LEVELS).round_()
         if not self._has_int8:
             return whole @ self._recurrent  # the same numbers: float32 holds every sum exactly
         product = torch.empty(*state.shape[:2], self._recurrent.shape[2], dtype=torch.int32)

@@ -25,6 +25,8 @@ MAX_MESSAGE_BYTES = 8 * 1024 * 1024
 # Retweets share their original, so a small page could otherwise unfold into gigabytes.
 MAX_MESSAGE_CHARS = 1_000_000
 MAX_MESSAGE_ITEMS = 10_000
+# Parsed, a list or an object takes up to 50 times the bytes that it took in the message.
+MAX_MESSAGE_BRACKETS = 500_000
 
 # By its first byte: 0 is followed by a schema's four-byte id, and 1 by its sixteen-byte GUID.
 _SCHEMA_REGISTRY_PREFIX_BYTES = {0: 5, 1: 17}
@@ -57,8 +59,8 @@ class MessageReader:
 
     def read(self, value: bytes) -> Sequence[Item]:
         """What the message holds, which for a keep-alive or a rate notice is nothing."""
-        if len(value) > MAX_MESSAGE_BYTES:
-            raise MessageError("too_large", f"the message is larger than {MAX_MESSAGE_BYTES:,} bytes")
+        if len(value) > MAX_MESSAGE_BRACKETS:
+            _check_size(value)
         if value and value[0] == _OPEN_BRACE and self._format != "text":
             try:
                 message = orjson.loads(value)
@@ -154,6 +156,15 @@ def check_length(text: str) -> None:
     if len(text) > MAX_POST_CHARS:
         raise MessageError(
             "too_long", f"the post has {len(text):,} characters; the limit is {MAX_POST_CHARS:,}"
+        )
+
+
+def _check_size(value: bytes) -> None:
+    if len(value) > MAX_MESSAGE_BYTES:
+        raise MessageError("too_large", f"the message is larger than {MAX_MESSAGE_BYTES:,} bytes")
+    if value.count(b"[") + value.count(b"{") > MAX_MESSAGE_BRACKETS:
+        raise MessageError(
+            "too_large", f"the message has more than {MAX_MESSAGE_BRACKETS:,} lists and objects"
         )
 
 

@@ -139,6 +139,7 @@ def page_of_retweets():
         (lambda: b"[" * 100 + b'{"text": "a"}' + b"]" * 100, "too_deep"),
         (lambda: b'{"user_delete": %s}' % nested(300), "too_deep"),
         (lambda: b"a" * (MAX_MESSAGE_BYTES + 1), "too_large"),
+        (lambda: b'{"text": "a", "b": [%s0]}' % (b"[[]]," * 1_600_000), "too_large"),
         (lambda: json.dumps([{"text": "a"}] * 10_001).encode(), "too_large"),
         (lambda: page_of_retweets().encode(), "too_large"),
     ],

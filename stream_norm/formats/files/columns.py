@@ -22,6 +22,10 @@ _LANG_NAMES = ("lang", "language")
 _OTHER_TEXT_NAMES = ("tweet", "tweettext", "post", "posttext", "content", "body", "message", "comment")
 
 
+class _LayoutError(Exception):
+    """Still lacks the file's name."""
+
+
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
@@ -48,14 +52,14 @@ def is_header(line: str, options: ReadOptions) -> bool:
 def find_layout(source: Source, default_delimiter: str, options: ReadOptions) -> Layout:
     try:
         return _find_layout(source, default_delimiter, options)
-    except LookupError as error:
-        raise InputError(f"{source.name}: {error.args[0]}") from None
+    except _LayoutError as error:
+        raise InputError(f"{source.name}: {error}") from None
 
 
 def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -> Layout:
     by_number = (options.text_field or "").isdecimal()
     if options.header is False and not by_number:
-        raise LookupError("without a header, give the text's column number with --text-field")
+        raise _LayoutError("without a header, give the text's column number with --text-field")
     wanted = (_key(options.text_field),) if options.text_field else _TEXT_NAMES + _OTHER_TEXT_NAMES
     for title_lines, (number, line) in enumerate(islice(source.head(), _MAX_TITLE_LINES)):
         for delimiter, cells in _splits(line, default_delimiter, options):
@@ -67,7 +71,7 @@ def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -
             else:
                 continue
             if has_header and is_undecoded(line):
-                raise LookupError(f"line {number} is {source.undecodable}")
+                raise _LayoutError(f"line {number} is {source.undecodable}")
             names = [cell.strip() for cell in cells] if has_header else _numbered(source, delimiter, options)
             return Layout(
                 delimiter=delimiter,
@@ -80,7 +84,7 @@ def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -
                 lang=_named(names, options.lang_field) if options.lang_field else _usual(names, _LANG_NAMES),
                 meta={name: _named(names, name) for name in options.meta_fields},
             )
-    raise LookupError(
+    raise _LayoutError(
         f"no column is {'number' if by_number else 'named'} {options.text_field or 'text'}; "
         "give the text's column, by name or number, with --text-field, and a rare separator with --delimiter"
     )
@@ -112,12 +116,12 @@ def _numbered(source: Source, delimiter: str, options: ReadOptions) -> list[str]
     """Names for the columns of a table without a header, whose first row may run over several lines."""
     _, first_line = next(source.head())
     if not options.delimiter and delimiter == "," and re.match(r'("[^"]*"|[^",]*)[;\t]', first_line):
-        raise LookupError("the first row could be split in two ways; name the separator with --delimiter")
+        raise _LayoutError("the first row could be split in two ways; name the separator with --delimiter")
     lines = (line for _, line in islice(source.head(), _MAX_TITLE_LINES))
     try:
         width = len(next(_reader(lines, delimiter, options)))
     except csv.Error:
-        raise LookupError(
+        raise _LayoutError(
             "a quote in the first row never closes; if quotes are text, pass --no-quotes"
         ) from None
     return [f"column_{number}" for number in range(1, width + 1)]
@@ -133,7 +137,7 @@ def _named(names: Sequence[str], wanted: str) -> int:
     if names.count(wanted) == 1:
         return names.index(wanted)
     if (column := _usual(names, (_key(wanted),))) is None:
-        raise LookupError(f"there is no column {wanted}; give a name from the header, or a number from 1")
+        raise _LayoutError(f"there is no column {wanted}; give a name from the header, or a number from 1")
     return column
 
 
@@ -142,7 +146,7 @@ def _usual(names: Sequence[str], keys: Sequence[str]) -> int | None:
         columns = [column for column, name in enumerate(names) if _key(name) == key]
         if len(columns) > 1:
             numbers = " and ".join(str(column + 1) for column in columns)
-            raise LookupError(
+            raise _LayoutError(
                 f"columns {numbers} are both named {names[columns[0]]}; "
                 "choose by number with --text-field, --id-field or --lang-field"
             )
@@ -157,5 +161,5 @@ def _text_column(names: Sequence[str]) -> int:
     columns = [column for column, name in enumerate(names) if _key(name) in _OTHER_TEXT_NAMES]
     if len(columns) != 1:
         choices = " or ".join(names[column] for column in columns)
-        raise LookupError(f"the text may be in {choices}; choose with --text-field")
+        raise _LayoutError(f"the text may be in {choices}; choose with --text-field")
     return columns[0]

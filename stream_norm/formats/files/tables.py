@@ -1,8 +1,11 @@
 """The rows of a CSV or TSV file as posts."""
 
 import csv
+import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from stream_norm.formats.files.columns import Layout
@@ -37,13 +40,20 @@ def read_rows(source: Source, layout: Layout, quotes: bool) -> Iterator[Entry]:
             yield BadRow(number, str(error))
             continue
         post_id = None if id_column is None else _value(cells[id_column])
-        lang = None if lang_column is None else _value(cells[lang_column])
+        lang = None if lang_column is None else _language(cells[lang_column])
         meta = {name: cells[column] for name, column in layout.meta.items()} if layout.meta else None
         yield TableRow(post_id, text, lang, True, meta, cells)
 
 
 def _value(cell: str) -> str | None:
     return None if (value := cell.strip()) in _MISSING else value
+
+
+@lru_cache(maxsize=256)
+def _language(cell: str) -> str | None:
+    """The first code in the cell, which may be typed as `en.` or exported as `['en', 'cy']`."""
+    code = re.search(r"[^\W\d_][\w-]*", unicodedata.normalize("NFKC", _value(cell) or ""))
+    return code[0] if code else None
 
 
 class _RowSplitter:

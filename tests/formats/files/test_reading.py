@@ -176,3 +176,9 @@ def test_an_empty_file_holds_nothing(name):
 def test_a_missing_value_is_no_id_and_no_language(cell):
     (row,) = entries("a.csv", f"id,text,lang\n{cell},a,{cell}\n")
     assert (row.id, row.lang) == (None, None)
+
+
+@pytest.mark.parametrize("cell", ["en.", "ｅｎ", "\"['en', 'cy']\""])
+def test_a_language_as_typed_or_exported(cell):
+    (row,) = entries("a.csv", f"text,lang\na,{cell}\n")
+    assert row.lang == "en"

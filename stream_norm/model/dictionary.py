@@ -28,7 +28,8 @@ class Dictionary:
         return next(iter(self.forms(word)), word)
 
     def normal_forms(self) -> set[str]:
-        return {form for forms in self.counts.values() for form in forms}
+        """Each word's commonest, since a slip in the labels (`soo`, once left as it was) makes no norm."""
+        return set(map(self.commonest, self.counts))
 
 
 def _ranked(word: str, forms: Counter[str]) -> dict[str, int]:

@@ -17,13 +17,15 @@ from stream_norm.text.batch import TokenBatch, fold
 from stream_norm.training.text_files import read_text
 
 _Item = TypeVar("_Item")
+_Row = tuple[str, str, bool]  # a token, its form, and whether it is scored
 
 # A tab-separated file may open with the token `[` too, but a tab follows that.
 _JSON_START = re.compile(r'\s*(\[\s*\{\s*["\']|\[\s*\]\s*\Z|\{\s*")')
-_HEADERS = {"raw", "input", "token", "word", "original", "source"}
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
+_TOKEN_HEADERS = {"raw", "input", "token", "word", "original", "source"}
 _FORM_HEADERS = {"norm", "normalized", "normalised", "normal form", "form", "output", "gold", "target"}
 _COUNTED_KINDS = [KINDS.index("word"), KINDS.index("number")]
-_SCORED = {"1": True, "0": False}
+_SCORED = {"": True, "1": True, "1.0": True, "0": False, "0.0": False}
 
 
 class LabelledPost(NamedTuple):
@@ -107,26 +109,43 @@ def _strings(entry: object, key: str, number: int) -> list[str]:
 
 
 def _tabbed_posts(text: str) -> Iterator[LabelledPost]:
-    lines = list(enumerate(text.split("\n"), 1))
-    first = next((index for index, (_, line) in enumerate(lines) if line.strip()), 0)
-    names = [name.strip().lower() for name in lines[first][1].split("\t")]
-    if len(names) > 1 and names[0] in _HEADERS and names[1] in _FORM_HEADERS:
-        del lines[first]
-    for filled, group in groupby(lines, key=lambda entry: bool(entry[1].strip())):
+    lines = list(enumerate(_without_header(_cells(text)), 1))
+    for filled, group in groupby(lines, key=lambda line: any(line[1])):
         if filled:
-            rows: list[tuple[str, str, bool]] = []
-            for number, line in group:
-                rows.append(_row(line, number, rows))
+            rows: list[_Row] = []
+            for number, cells in group:
+                rows.append(_row(cells, number, rows[-1] if rows else None))
             yield _post(*zip(*rows, strict=True))
 
 
-def _row(line: str, number: int, before: Sequence[tuple[str, str, bool]]) -> tuple[str, str, bool]:
-    token, *rest = (cell.strip() for cell in line.rstrip().split("\t"))
-    form, scored = rest[0] if rest else "", rest[1] if len(rest) > 1 else "1"
+def _cells(text: str) -> list[list[str]]:
+    """Quotes are tokens like any other, unless all of them are as a spreadsheet would have written them."""
+    lines = [[cell.strip() for cell in line.split("\t")] for line in text.split("\n")]
+    quoted = {cell for cells in lines for cell in cells if '"' in cell}
+    if quoted == {'""'} or not all(map(_QUOTED_CELL.fullmatch, quoted)):
+        return lines
+    return [[cell[1:-1].replace('""', '"') if cell in quoted else cell for cell in cells] for cells in lines]
+
+
+def _without_header(lines: list[list[str]]) -> list[list[str]]:
+    """A header becomes a blank line, which keeps the lines' numbers."""
+    first = next((cells for cells in lines if any(cells)), [])
+    names = [cell.lower() for cell in first if cell]
+    if not _TOKEN_HEADERS.isdisjoint(names) and not _FORM_HEADERS.isdisjoint(names):
+        if names[0] not in _TOKEN_HEADERS or names[1] not in _FORM_HEADERS:
+            raise InputError("the token should be in the first column, and its normal form in the second")
+        first.clear()
+    return lines
+
+
+def _row(cells: list[str], number: int, previous: _Row | None) -> _Row:
+    token, form, scored, *extra = *cells, "", ""
     # Editors trim the tab that ends the rest of a merge, so a token may stand alone after a changed one.
-    continues_merge = bool(before) and fold(before[-1][0]) != fold(before[-1][1]) and " " not in token
-    if not token or not (continues_merge or "\t" in line):
+    continues_merge = previous and fold(previous[0]) != fold(previous[1]) and " " not in token
+    if not token or (len(cells) == 1 and not continues_merge):
         raise InputError(f"line {number} should be a token, a tab and its normal form")
-    if len(rest) > 2 or scored not in _SCORED:
+    if not form and not previous:
+        raise InputError(f"line {number} has no normal form, and no token above it to be merged into")
+    if any(extra) or scored not in _SCORED:
         raise InputError(f"line {number}: only 1 (scored) or 0 may follow the token and its normal form")
     return token, form, _SCORED[scored]

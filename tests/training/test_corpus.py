@@ -33,6 +33,10 @@ def read(tmp_path, content, name="posts"):
         TABBED.replace("\n", "\t\t\n"),
         "\n\n" + TABBED.replace("\n\n", "\n\t\n\n"),
         "Raw\tNorm\n" + TABBED,
+        TABBED.replace('"', '""""'),
+        "\n".join(
+            '"{}"'.format(line.replace('"', '""').replace("\t", '"\t"')) for line in TABBED.split("\n")
+        ),
     ],
 )
 def test_files_as_people_save_them_give_the_same_posts(tmp_path, content):
@@ -53,6 +57,8 @@ def test_a_third_column_says_what_is_scored(tmp_path):
         ("", "no labelled posts"),
         ("[]", "no labelled posts"),
         ("My posts\n" + TABBED, "line 1 should be a token, a tab"),
+        ("My posts\t\n\n" + TABBED, "line 1 has no normal form"),
+        ("norm\traw\nyou\tu\n", "the token should be in the first column"),
         ("u,you\n", "line 1 should be"),
         ("u\tyou\nr are\n", "line 2 should be"),
         ("we\twe\nare\n", "line 2 should be"),

@@ -56,6 +56,14 @@ def test_a_cpu_without_int8_instructions_gives_the_same_numbers(members, sequenc
     np.testing.assert_array_equal(*results)
 
 
+def test_off_the_cpu_nothing_is_read_back_before_the_end(members, sequences, monkeypatch):
+    # A meta tensor has no values, so any step that waited for one would raise.
+    downloads = []
+    monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: downloads.append(1) or torch.zeros(tensor.shape))
+    labels, _ = ensemble_of(members, torch.device("meta")).rank(sequences[:3], 2)
+    assert (labels.shape, downloads) == ((3, 2), [1])
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_gpu_agrees_with_the_cpu(members, sequences):
     on_gpu = distributions(ensemble_of(members, torch.device("cuda")), sequences)

@@ -66,12 +66,13 @@ def _opens_table(line: str, options: ReadOptions) -> bool:
 
 
 def _is_document(source: Source, file_format: FileFormat, first_line: str) -> bool:
-    if file_format == "archive" or ARCHIVE_START.match(first_line) or _DOCUMENT_START.match(first_line):
+    if file_format == "archive" or ARCHIVE_START.match(first_line):
         return True
-    if extension(source.name) != ".json" or file_format == "jsonl":
+    is_json_file = extension(source.name) == ".json" and file_format != "jsonl"
+    if not is_json_file and not _DOCUMENT_START.match(first_line):
         return False
-    if len(first_line) > MAX_MESSAGE_BYTES:
+    if len(first_line) > MAX_MESSAGE_BYTES or first_line.strip() == "[" or first_line.rstrip().endswith("},"):
         return True
-    # twarc and Spark give JSON Lines this extension too.
+    # twarc and Spark name JSON Lines .json, and the first of those lines may be a list, or cut short.
     lines = [line.rstrip() for _, line in islice(source.head(), 2)]
-    return len(lines) < 2 or not any(line[0] in "{\0" and line[-1] == "}" for line in lines)
+    return len(lines) < 2 or not any(line[0] + line[-1] in ("{}", "[]", "\0}") for line in lines)

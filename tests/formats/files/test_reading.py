@@ -89,6 +89,8 @@ def test_a_named_encoding():
         ("a.jsonl", '{"text":"a"}\n\nnot json\n{"text":1}\n{"text":"b"}', [(None, "a"), 3, 4, (None, "b")]),
         ("a.json", '{"text":"a\n{"text":"b"}\n', [1, (None, "b")]),
         ("a.json", '[\n{"text":"a"},\n{"b":1},\n{"text":"\\ud83d"},\n"c"]', [(None, "a"), 3, 4, (None, "c")]),
+        ("a.jsonl", '{"user":{\n{"text":"b"}\n', [1, (None, "b")]),
+        ("a.jsonl", '[{"text":"a"}]\nnot json\n[{"text":"b"}]', [(None, "a"), 2, (None, "b")]),
         ("a.json", b'[\n"caf\xe9",\n"b"]', [2, (None, "b")]),
         ("a.txt", b"a\ncaf\xe9\nb\n", [(None, "a"), 2, (None, "b")]),
         ("a.csv", b'id,text\n1,"a\nb"\n2,caf\xe9\n3,c,d\n4\n5,e', [("1", "a\nb"), 4, 5, 6, ("5", "e")]),
@@ -99,7 +101,7 @@ def test_a_named_encoding():
         ),
         ("a.csv", "id,text\n1," + "a" * 200_000 + "\n2,b", [2, ("2", "b")]),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_row_costs_only_itself(name, content, result):
     assert read(name, content) == result

@@ -50,7 +50,7 @@ def normalize(arguments: argparse.Namespace) -> int:
             encoder = partial(choose_encoder, arguments, output_format, at_terminal, normalizer)
             job = Job(normalizer, encoder, partial(_write, file), arguments.lang)
             if files:
-                _take_files(job, files, arguments, with_progress=sys.stderr.isatty() and not at_terminal)
+                _take_files(job, files, arguments)
             else:
                 job.take("arguments", argument_posts(arguments.inputs))
             if job.bad_rows and not job.written:
@@ -69,17 +69,16 @@ def normalize(arguments: argparse.Namespace) -> int:
     return BAD_ROWS if job.bad_rows else 0
 
 
-def _take_files(
-    job: Job, files: Sequence[InputFile], arguments: argparse.Namespace, with_progress: bool
-) -> None:
+def _take_files(job: Job, files: Sequence[InputFile], arguments: argparse.Namespace) -> None:
     options = ReadOptions(
         **{flag.name: getattr(arguments, flag.name) for flag in dataclasses.fields(ReadOptions)}
     )
+    to_stdout = arguments.output == "-"
     for file in files:
         with file.open() as raw:
             if raw.isatty():
                 report("type a post on each line, and Ctrl-D to end")
-            with show_progress(file.name, file.size(), with_progress and not raw.isatty()) as update:
+            with show_progress(file.name, file.size(), typed=raw.isatty(), to_stdout=to_stdout) as update:
 
                 def before_read(bytes_read: int) -> None:
                     job.flush()

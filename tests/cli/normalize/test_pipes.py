@@ -92,6 +92,11 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     )
 
 
+def test_no_bar_garbles_a_short_pipe(tmp_path):
+    (tmp_path / "a.txt").write_text("u\n" * 3)
+    assert at_terminal("stderr", tmp_path / "a.txt", stdout=PIPE) == ""
+
+
 def test_help_imports_no_torch():
     command = [sys.executable, "-X", "importtime", "-m", "stream_norm", "normalize", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -11,7 +11,13 @@ from stream_norm.result import Result
 from stream_norm.text import posts as checks
 from stream_norm.text.batch import BatchReader, TokenBatch
 from stream_norm.text.blocklist import adds_slur
-from stream_norm.text.changes import decoded_entities, in_authors_style, lowercased_words, without_overlaps
+from stream_norm.text.changes import (
+    across_lines,
+    decoded_entities,
+    in_authors_style,
+    lowercased_words,
+    without_overlaps,
+)
 from stream_norm.text.explanation import Decisions, Explanation, explain_post
 from stream_norm.text.lexicon import Lexicon
 from stream_norm.text.proposal import Proposal
@@ -99,9 +105,8 @@ class Normalizer:
         results = []
         for part in checks.slices(checks.measure_texts(texts)):
             batch = self._reader.read_texts(texts[part], escaped[part])
-            results += write_results(
-                texts[part], batch, self._decide(batch, foreign[part]).changes, self.model_id
-            )
+            changes = self._decide(batch, foreign[part], texts[part]).changes
+            results += write_results(texts[part], batch, changes, self.model_id)
         return results
 
     def normalize_tokens(
@@ -125,7 +130,7 @@ class Normalizer:
         edits = self.normalize(text, lang, entities).edits
         batch = self._reader.read_texts([text], [bool(entities)])
         foreign = checks.other_language_flags([lang], 1)
-        decisions = self._decide(batch, foreign)
+        decisions = self._decide(batch, foreign, [text])
         weighings = self._model.weigh(batch) if batch.tokens else {}
         return list(
             explain_post(
@@ -136,6 +141,7 @@ class Normalizer:
                 weighings,
                 other_language=foreign[0],
                 min_confidence=self.min_confidence,
+                blocklist=self._blocklist,
             )
         )
 
@@ -143,29 +149,37 @@ class Normalizer:
         """How many words the model has judged so far, and how many of them it did not know."""
         return self._model.word_counter.totals
 
-    def _decide(self, batch: TokenBatch, foreign: list[bool]) -> Decisions:
-        """Narrows `batch.editable` to what is left for the model."""
+    def _decide(self, batch: TokenBatch, foreign: list[bool], texts: list[str] | None = None) -> Decisions:
         decisions = Decisions()
-        proposals: list[Proposal] = []
-        english = ~np.repeat(foreign, np.diff(batch.bounds)) if True in foreign else None
-        if english is not None:
-            batch.editable &= english
-        if self._lexicon is not None:
-            for position, length, form in self._lexicon.find(batch):
-                if english is None or english[position]:
-                    decisions.claimed.update(range(position, position + length))
-                    if form is not None:
-                        proposals.append(Proposal(position, length, form, "lexicon", 1.0))
-            batch.editable[list(decisions.claimed)] = False
+        proposals = self._claim(batch, foreign, decisions.claimed)
         if batch.tokens:
             proposals += self._model.propose(batch, self.min_confidence)
+        proposals = list(in_authors_style(batch, proposals, self._lowercase))
+        if texts is not None:
+            decisions.across_lines = across_lines(texts, batch, proposals)
         changes = []
-        for change in in_authors_style(batch, proposals, self._lowercase):
-            typed = batch.words[change.position : change.position + change.length]
-            is_blocked = self._blocklist and adds_slur(change.form, typed)
-            (decisions.blocked if is_blocked else changes).append(change)
+        for change in proposals:
+            if self._blocklist and adds_slur(change.form, batch.words, change.position, change.length):
+                decisions.slurs.append(change)
+            elif change.length == 1 or change not in decisions.across_lines:
+                changes.append(change)
         changes += decoded_entities(batch)
         if self._lowercase:
             changes += lowercased_words(batch)
         decisions.changes = without_overlaps(changes)
         return decisions
+
+    def _claim(self, batch: TokenBatch, foreign: list[bool], claimed: set[int]) -> list[Proposal]:
+        """Close posts in other languages and the lexicon's words to the model. Gives the replacements."""
+        english = ~np.repeat(foreign, np.diff(batch.bounds)) if True in foreign else None
+        if english is not None:
+            batch.editable &= english
+        if self._lexicon is None:
+            return []
+        matches = [match for match in self._lexicon.find(batch) if english is None or english[match.position]]
+        for position, length, _ in matches:
+            claimed.update(range(position, position + length))
+        batch.editable[list(claimed)] = False
+        return [
+            Proposal(position, length, form, "lexicon", 1.0) for position, length, form in matches if form
+        ]

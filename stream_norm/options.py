@@ -26,7 +26,9 @@ class Options:
     model: str = _option("default", "The bundle: default, paper, or the path of one that you trained.")
     device: str = _option("auto", "Where the model runs: auto, cpu, cuda, or a numbered GPU such as cuda:1.")
     threads: int | None = _option(None, "The number of CPU threads that torch may use.")
-    lexicon: LexiconSource | None = _option(None, "A file of your own replacements and protected words.")
+    lexicon: LexiconSource | None = field(
+        default=None, metadata={"description": "A file of your own replacements and protected words."}
+    )
     min_confidence: float | None = _option(
         None, "The least confidence, from 0 to 1, at which the model changes a word. Unset: the bundle's own."
     )

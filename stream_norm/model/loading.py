@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from stream_norm.errors import BundleError
+from stream_norm.errors import BundleError, OptionError
 from stream_norm.model.bundle import SHIPPED, Bundle, read_bundle
 from stream_norm.model.device import choose_device
 from stream_norm.model.interface import Model
@@ -17,6 +17,7 @@ BundleSource = str | os.PathLike[str] | Bundle
 
 # `default` leaves so little to its networks that a trip to the GPU would cost more than it saves.
 _GAINS_FROM_GPU = ("paper",)
+_FIRST_PROCESS = os.getpid()
 
 
 def load_model(bundle: Bundle, device: torch.device) -> Model:
@@ -36,24 +37,35 @@ class LoadedModel:
     """A model on its device. It pickles as a shipped bundle's name, or else as the whole bundle."""
 
     def __init__(self, source: BundleSource, device: str, threads: int | None) -> None:
+        if not isinstance(source, str | os.PathLike | Bundle):
+            raise OptionError(f"model must be a bundle's name or path, not {type(source).__name__}")
         bundle = source if isinstance(source, Bundle) else read_bundle(source)
         self.model_id = bundle.model_id
         self.threshold = bundle.manifest.threshold
         self.device = choose_device(device, gains_from_gpu=bundle.manifest.recipe in _GAINS_FROM_GPU)
         if threads is not None:
             torch.set_num_threads(int(threads))
+        _survive_fork()
         self._model = load_model(bundle, self.device)
         self.word_counter = self._model.word_counter
         self._origin = (source if source in SHIPPED else bundle, device, threads)
 
     def propose(self, batch: TokenBatch, min_confidence: float) -> list[Proposal]:
+        _survive_fork()
         return self._model.propose(batch, min_confidence)
 
     def weigh(self, batch: TokenBatch) -> dict[int, Weighing]:
+        _survive_fork()
         return self._model.weigh(batch)
 
     def __reduce__(self) -> tuple[Callable[..., "LoadedModel"], tuple[Any, ...]]:
         return _restore, (self.model_id, *self._origin)
+
+
+def _survive_fork() -> None:
+    """A forked process inherits torch's pool without its threads, and would wait for them for ever."""
+    if os.getpid() != _FIRST_PROCESS and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
 
 
 # A pool of workers unpickles the normalizer once for each task, and must not load it each time.

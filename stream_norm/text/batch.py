@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stream_norm.text.rows import RowCache
-from stream_norm.text.traits import ACCESS_SHIFT, EDITABLE, SHAPE_SHIFT
+from stream_norm.text.traits import ACCESS_SHIFT, EDITABLE, SHAPE_SHIFT, close_cut_word
 from stream_norm.text.traits import fold as fold
 
 _TRAITS = np.arange(256, dtype=np.uint8)
@@ -64,6 +64,8 @@ def _gather(
         recall, learn = lookups[has_entities]
         for chunk in chunks:
             rows += recall(chunk) or learn(chunk)
+        if "…" in rows[-9::3]:
+            close_cut_word(rows, 3 * bounds[-1])
         bounds.append(len(rows) // 3)
     traits = bytearray(rows[2::3])
     return TokenBatch(

@@ -1,13 +1,14 @@
 """Brings the proposals of all the stages together, as they are to be written."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from stream_norm.result import KINDS
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.entities import decode_entities
 from stream_norm.text.proposal import Proposal
+from stream_norm.text.spans import place_changes
 from stream_norm.text.style import follow_capitals, prefers_curly_apostrophes
 from stream_norm.text.traits import ENTITY, NO_CAPITALS
 
@@ -31,6 +32,13 @@ def in_authors_style(batch: TokenBatch, proposals: Iterable[Proposal], lowercase
                 form = form.replace("'", "’")
         if form != " ".join(tokens[start : start + length]):
             yield proposal if form is proposal.form else Proposal(start, length, form, stage, confidence)
+
+
+def across_lines(texts: Sequence[str], batch: TokenBatch, proposals: Sequence[Proposal]) -> set[Proposal]:
+    """The merges that would swallow a line break: a list of letters is no spaced-out word."""
+    merges = [proposal for proposal in proposals if proposal.length > 1]
+    places = zip(merges, place_changes(texts, batch, merges), strict=True)
+    return {merge for merge, (post, start, end) in places if len(texts[post][start:end].splitlines()) > 1}
 
 
 def decoded_entities(batch: TokenBatch) -> Iterator[Proposal]:

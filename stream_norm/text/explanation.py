@@ -1,11 +1,12 @@
 """Says why each token of a post was or was not changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from stream_norm.result import KINDS, Edit, Kind, Stage
 from stream_norm.text.batch import TokenBatch
+from stream_norm.text.blocklist import adds_slur, masked
 from stream_norm.text.proposal import Proposal, Weighing
 from stream_norm.text.spans import locate
 from stream_norm.text.traits import GLUED
@@ -43,7 +44,8 @@ class Decisions:
 
     changes: list[Proposal] = field(default_factory=list)
     claimed: set[int] = field(default_factory=set)  # the positions that the user's lexicon matched
-    blocked: list[Proposal] = field(default_factory=list)
+    slurs: list[Proposal] = field(default_factory=list)
+    across_lines: set[Proposal] = field(default_factory=set)
 
 
 def explain_post(
@@ -55,10 +57,11 @@ def explain_post(
     *,
     other_language: bool,
     min_confidence: float,
+    blocklist: bool,
 ) -> Iterator[Explanation]:
     starts, lengths = (column.tolist() for column in locate([text], batch.tokens, batch.bounds))
     edit_at = {edit.start: edit for edit in edits}
-    blocked, chosen = _by_position(decisions.blocked), _by_position(decisions.changes)
+    blocked, across_lines = _by_position(decisions.slurs), _by_position(decisions.across_lines)
     edit = None
     for position, (token, start, length) in enumerate(zip(batch.tokens, starts, lengths, strict=True)):
         edit = edit if edit and start < edit.end else edit_at.get(start)
@@ -73,7 +76,7 @@ def explain_post(
             outcome, reason = "language", "the post is declared to be in another language"
         elif position in blocked:
             outcome, reason, stage = "blocklist", "the replacement is a slur", blocked[position].stage
-        elif position in chosen:
+        elif position in across_lines:
             outcome, reason = "filter", "the change would join two lines"
         elif position in decisions.claimed:
             outcome, reason, stage = "protected", "protected by your lexicon", "lexicon"
@@ -91,19 +94,25 @@ def explain_post(
             reason=reason,
             stage=stage,
             confidence=edit.confidence if edit else None,
-            candidates=[(form, round(float(probability), 3)) for form, probability in candidates],
+            candidates=[
+                (
+                    masked(form) if blocklist and adds_slur(form, batch.words, position) else form,
+                    round(float(probability), 3),
+                )
+                for form, probability in candidates
+            ],
         )
 
 
-def _by_position(proposals: Sequence[Proposal]) -> dict[int, Proposal]:
+def _by_position(proposals: Iterable[Proposal]) -> dict[int, Proposal]:
     return {each.position + offset: each for each in proposals for offset in range(each.length)}
 
 
 def _why_filtered(batch: TokenBatch, position: int) -> str:
     if (kind := KINDS[batch.kinds[position]]) != "word":
-        return f"a token of the kind {kind} is never changed"
+        return f"the model never changes a token of the kind {kind}"
     if batch.access[position] == GLUED:
-        return "glued to its neighbour, as part of something bigger"
+        return "a piece of something bigger, or cut short"
     return "not a plain English word: a compound, an abbreviation, a code, or in other letters"
 
 

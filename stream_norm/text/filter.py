@@ -12,7 +12,7 @@ _OTHER_WORDS = frozenset([*SLASHED_WORDS.split("|"), *(f"'{word}" for word in CL
 _DIGITS = frozenset("0123456789")
 
 # Marks that part words wherever they stand, and marks that do so only with no word on their other side.
-_SEPARATOR = re.compile(r'[,;!?"“”„«»—–¡¿。、，！？]+|\.{2,}|-{2,}|&quot;')
+_SEPARATOR = re.compile(r'[,;!?"“”„«»…—–¡¿。、，！？]+|\.{2,}|-{2,}|&quot;')
 _OPENER = re.compile(r"[(\[{'‘’*~>]+|&gt;")
 _CLOSER = re.compile(r"[.:)\]}'’*~]+")
 _SENTENCE_END = re.compile(r"[.,!?]+")
@@ -46,7 +46,7 @@ def _holds_on_left(pieces: Sequence[Piece], index: int) -> bool:
     mark, kind = pieces[index - 1]
     if kind != "symbol":
         return kind != "emoticon"
-    if _SEPARATOR.fullmatch(mark) or mark[0] == "…":
+    if _SEPARATOR.fullmatch(mark):
         return False
     if mark == ":":  # `@sam:pls`, but not the shortcode `:thx:`
         return not _is_text(pieces, index - 2)
@@ -61,8 +61,6 @@ def _holds_on_right(pieces: Sequence[Piece], index: int) -> bool:
         return kind not in ("emoticon", "hashtag")
     if _SEPARATOR.fullmatch(mark):
         return False
-    if mark[0] == "…":  # X cuts a long post short in the middle of a word
-        return not _is_text(pieces, index + 2)
     if mark in "'’" and pieces[index][0].lower().endswith("in"):  # `goin'` must not become `going'`
         return True
     runs_on = _is_text(pieces, index + 2) and pieces[index + 2][1] in ("word", "number")

@@ -33,8 +33,9 @@ _TWO_LETTER_WORDS = (
     "|us|we|ya|yo"
 )
 _ENDING = rf"""(?:
-    (?i:com|org|net|edu|gov) | mil|int|info|biz|app|dev|xyz|blog|news|online|site|tech|shop|store|club|cloud
-    |social|wiki|museum|mobi|asia | (?!{_TWO_LETTER_WORDS})[a-z]{{2}} | (?:co|com|org|ac|gov)\.[a-z]{{2}}
+    (?:co|ac|gov)\.[a-z]{{2}} | (?:com|org|net)\.(?:my|in|do|id)
+    | (?i:com|org|net|edu|gov) | mil|int|info|biz|app|dev|xyz|blog|news|online|site|tech|shop|store|club|cloud
+    |social|wiki|museum|mobi|asia | (?!{_TWO_LETTER_WORDS})[a-z]{{2}}
 )"""
 _LABEL = r"(?: [\p{Latin}0-9] [\p{Latin}0-9\-]{0,62}+ \. )"
 _HOST = rf"{_LABEL}{{1,8}} {_ENDING} (?![\p{{Latin}}0-9_]|{_APOSTROPHE}(?!s){_LATIN})"
@@ -44,7 +45,7 @@ _MAIL_HOST = rf"""(?:
 )"""
 _EMAIL = rf"{_START} [\p{{Latin}}0-9] (?:[\p{{Latin}}0-9_%+\-']|\.(?!\.)){{0,63}}+ @ {_MAIL_HOST}"
 _MENTION = rf"""
-    (?: {_START} | (?<=\b[Rr][Tt]) ) [@＠]
+    (?: {_START} (?<![A-Za-z][\#$%&*]) | (?<=\b[Rr][Tt]) ) [@＠] (?!_++@)
     (?: [A-Za-z0-9_.\-]{{1,64}}+ @ {_MAIL_HOST} | {_LABEL}{{2,8}} [a-z]{{2,24}}+ | {_HOST}
     | [\p{{Latin}}0-9_] [\p{{Latin}}\p{{M}}0-9_]*+ )
 """
@@ -53,7 +54,7 @@ _HASHTAG = r"""
     [\#＃] [\p{Nd}_]{0,100}+ [\p{L}]
     [\p{L}\p{M}\p{Nd}_\u200c\u200d\u05f3\u05f4\u05be\u00b7\u30fb\u3003\u301c\uff5e\u30a0\u0f0b\u0f0c]*+
 """
-_CASHTAG = rf"{_START} \$ [A-Za-z]{{1,10}}+ (?:[._][A-Za-z]{{1,2}}+{_END})? {_END}"
+_CASHTAG = rf"{_START} \$ [A-Za-z]{{1,10}}+ (?:[._][A-Za-z]{{1,2}}+{_END})? (?!{_WORDLIKE})"
 
 _UNITS = (
     "secs?|mins?|hrs|hours?|days|wks|weeks?|mos|months?|mths?|yrs|years?|lbs|kgs|kms|mph|kph|kmh|mpg|rpm|bpm"
@@ -72,7 +73,7 @@ _NUMBER = rf"""
 
 def islands(entities: bool) -> dict[Kind, str]:
     """Links with a scheme, and emoji. They begin even inside a word, and part the text as a space does."""
-    short_link = r"https?://t\.co/[A-Za-z0-9]++ (?![/_\-]|\?\w)"
+    short_link = r"https?://t\.co/[A-Za-z0-9]++ (?!/|[?_\-]\w)"
     return {"url": rf"{short_link} | (?i:https?):// {_link_part(entities)}*+", "emoji": _EMOJI}
 
 
@@ -99,7 +100,7 @@ def _link_part(entities: bool) -> str:
     punctuation = rf"(?: (?!\.\.\.|,https?:) (?:[.,;:!?'*@$|–]|{ampersand}) ){{0,8}}+"
     plain = r"[\p{Latin}\p{Cyrillic}\p{M}0-9/=_\#+\-%~]++"
     # Chinese and Japanese follow a link with no space, so other scripts count only at the start of a part.
-    other_script = r"(?<=[/=_\#.\-?:]) [\p{L}] [\p{L}\p{M}]*+"
+    other_script = r"(?<=[/=_\#.\-?:]) [\p{L}] [\p{L}\p{M}]*+ | (?<=//) [\p{So}]"
     bracketed = r"\( (?: [^()<>\"] | \([^()<>\"]{0,30}+\) ){0,100}+ \) | \[ [0-9a-z_:.]{0,100}+ \]"
     return rf"(?: {punctuation} (?: {plain} | {other_script} | {bracketed} ) )"
 
@@ -121,7 +122,8 @@ def _emoticon(entities: bool) -> str:
     # A mouth that could also open something (`note:(a)`, `ratio:3`) must end the word.
     return rf"""
         {more}? [:;=] ['’]? [\-^]? (?: \)++ | (?:\(++|\]++|\[++|/++|\\++|\|++|\*++|[$@]) {_END} )
-        | {more}? (?<!\d) [:;=] ['’]? -? (?: D++|P++|p++|O++|o\)|o++|[SsXxc]|(?<!=)3 ) {_END} (?![.,:]\d)
+        | {more}? (?<!\d) [:;=] ['’]? -? (?: D++|P++|p++|O++|o\)|o++ ) {_END}
+        | {_START} [:;] -? [3SsXxc] {_END} (?![.,:]\d)
         | ^ (?: [()]++ ['\-]? [:;=] | D[:;] | [8B]-\) ) $
         | {less} /? 3++ (?!\d|[.,]\d)
         | {_START} (?: [xX]-?D++ | [oO0][_.][oO0] | T[_.]T | [xXuUnQ]_[xXuUnQ] | \\[om]/ ) {_END}
@@ -133,7 +135,10 @@ def _emoticon(entities: bool) -> str:
 
 def _word(entities: bool) -> str:
     ampersand = "&(?!amp;|lt;|gt;|quot;)" if entities else "&"
-    joiner = rf"(?: [{APOSTROPHES}\-‐‑$\u00ad\u200c\u200d\u2060] | {ampersand} | _++ | \*{{1,8}}+ )"
+    invisible = r"\u00ad\u200c\u200d\u2060"
+    joiner = rf"(?: [{APOSTROPHES}\-‐‑${invisible}] | {ampersand} | _++ | \*{{1,8}}+ | (?<=\d)[.,:](?=\d) )"
+    # These scripts run straight into a link or an address, so their words end where the script does.
+    unspaced = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]"
     return rf"""
         (?={_LATIN}{{1,6}}+\.) (?:
             (?:{_LATIN}\.){{2,}}+ (?:{_LATIN}{_END})? | {_LATIN}\.{_LATIN}{_END} | Ph\.D\.?
@@ -144,5 +149,6 @@ def _word(entities: bool) -> str:
         )
         | ['’] (?<!{_WORDLIKE}.) (?i:{CLIPPED_WORDS}) (?:(?<=n)['’])? {_END} (?!{_APOSTROPHE})
         | [A-Za-z] (?:\+\+|\#) {_END}
+        | (?=[\p{{L}}]) (?: {unspaced} [\p{{M}}]*+ )++
         | [\p{{L}}\p{{Nd}}] {_WORDLIKE}*+ (?: {joiner} {_WORDLIKE}++ )*+
     """

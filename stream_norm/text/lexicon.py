@@ -2,6 +2,7 @@
 
 import html
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, count
 from pathlib import Path
@@ -34,6 +35,12 @@ class Lexicon:
     def __init__(self, source: LexiconSource) -> None:
         self._rules: dict[tuple[str, ...], _Rule] = {}
         entries = _without_repeats(_entries_of(source))
+        entries += [  # `é` is one code point or two, in a file as in a post
+            entry._replace(typed=unicodedata.normalize(style, entry.typed))
+            for entry in entries
+            if not entry.typed.isascii()
+            for style in ("NFC", "NFD")
+        ]
         typed = [entry.typed for entry in entries]
         reader = BatchReader()
         # An entry is cut in different ways by our tokenizer, by X's entities and by another tokenizer.

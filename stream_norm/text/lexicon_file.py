@@ -17,17 +17,25 @@ class Entry(NamedTuple):
     place: str  # where it was written, for messages
 
 
-_TYPED_HEADINGS = frozenset(
-    "word words term raw from slang abbreviation original input source token key phrase typed".split()  # noqa: SIM905
+_TYPED_HEADING = re.compile(
+    "words?|term|raw|from|slang|abbreviation|acronym|original|input|source|token|key|phrase|typed|short|before"
+    "|old|find|noisy"
 )
-_FORM_HEADINGS = frozenset(
-    "replacement replace_with form norm normalized normal to meaning expansion output target value".split()  # noqa: SIM905
+_FORM_HEADING = re.compile(
+    "replace(ment|_with)?|form|norm|normal(i[sz]ed|_form)?|to|meaning|expansion|output|target|value|long|after"
+    "|new|clean|standard|correction"
 )
 _DELIMITERS = "\t,;|"
 _QUOTED = r'"(?:[^"]|"")*+"|“[^”]*+”'
-_ARROW = r"\s*+(?:-+>|=>|→|=)|\s*+:(?=\s|$)"
-_LINE = re.compile(rf"(?P<typed>{_QUOTED}|.+?)(?:(?:{_ARROW}|\s*+(?P<delimiter>[,;|]))\s*+(?P<rest>.*))?")
-_COMMENT = re.compile(r"^\s*+#.*|\s#\s.*")
+_ARROW = "-+>|=>|→|="
+# An arrow between spaces wins, so that an entry may hold a separator: `1,000 = a thousand`.
+_SPACED_LINE = re.compile(rf"(?P<typed>{_QUOTED}|.+?) (?:{_ARROW})(?P<delimiter>)(?P<rest> .*|)")
+_LINE = re.compile(
+    rf"(?P<typed>{_QUOTED}|.+?)(?: ?(?:{_ARROW}|:(?= |$)|(?P<delimiter>[,;|])) ?(?P<rest>.*))?"
+)
+# Comments, bullets, section headings, and the first lines that YAML and Excel write.
+_DECORATION = re.compile(r"^ *+#.*|\s#\s.*|^ *+[-*•] (?![-=→])|^\[[\w .]+\] *$|^---$|^sep=.$")
+_JSON_START = re.compile(r'\s*+(?:\{|\[\s*+["\[\]{])')
 
 
 def read_lexicon_file(path: Path) -> list[Entry]:
@@ -35,9 +43,10 @@ def read_lexicon_file(path: Path) -> list[Entry]:
         text = path.read_text(encoding="utf-8-sig")
         if "\0" in text:
             raise UnicodeError
-        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "[")):
+        if path.suffix.lower() == ".json" or _JSON_START.match(text):
             return list(_read_json(text, path))
-        return _read_table(text, path) or _read_lines(text, path)
+        table = _read_table(text, path)
+        return _read_lines(text, path) if table is None else table
     except OSError as error:
         raise OptionError(f"the lexicon {path} cannot be read: {error.strerror}") from error
     except UnicodeError as error:
@@ -61,8 +70,8 @@ def _read_table(text: str, path: Path) -> list[Entry] | None:
     for number, line in enumerate(lines[:10], start=1):
         for delimiter in _DELIMITERS:
             headings = [re.sub(r"\W+", "_", cell.strip(' "').lower()) for cell in line.split(delimiter)]
-            typed = next((i for i, name in enumerate(headings) if name in _TYPED_HEADINGS), None)
-            form = next((i for i, name in enumerate(headings) if name in _FORM_HEADINGS), None)
+            typed = next((i for i, name in enumerate(headings) if _TYPED_HEADING.fullmatch(name)), None)
+            form = next((i for i, name in enumerate(headings) if _FORM_HEADING.fullmatch(name)), None)
             if typed is None or form is None:
                 continue
             body = io.StringIO("\n".join(lines[number:]))
@@ -83,8 +92,8 @@ def _read_lines(text: str, path: Path) -> list[Entry]:
     entries = []
     phrase = None
     for number, whole_line in enumerate(text.split("\n"), start=1):
-        line = _COMMENT.sub("", whole_line).strip()
-        if not line.strip(_DELIMITERS + " "):
+        line = _DECORATION.sub("", whole_line).strip(" ")
+        if not line.strip().strip(_DELIMITERS + " "):
             continue
         place = f"{path}, line {number}"
         typed, form = _split_line(line, place)
@@ -104,12 +113,17 @@ def _split_line(line: str, place: str) -> tuple[str, str]:
     if "\t" in line:
         typed, form, *extra = re.split(r"\t+", line)
     else:
-        parts = _LINE.fullmatch(line)
+        line = " ".join(line.split())
+        parts = _SPACED_LINE.fullmatch(line) or _LINE.fullmatch(line)
         assert parts is not None  # any line that is not empty is at least a word
         typed, form, extra = parts["typed"], parts["rest"] or "", []
         if parts["delimiter"] and form:
-            form, *extra = next(csv.reader([form], delimiter=parts["delimiter"]))
+            form, *extra = next(csv.reader([form], delimiter=parts["delimiter"], strict=True))
     _refuse_extra_cells(extra, place)
+    if form.startswith('"') and form.count('"') == 1:
+        raise OptionError(f"{place}: a quote is not closed; keep each entry on one line")
+    if _JSON_START.match(form):
+        raise OptionError(f"{place}: write one entry a line, with no list or table inside it")
     return typed, form
 
 

@@ -1,7 +1,6 @@
 """Writes the chosen changes into their posts, and makes the results."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, count, pairwise, repeat
 from typing import TypeVar
@@ -11,7 +10,7 @@ import numpy as np
 from stream_norm.result import KINDS, Edit, Kind, Result, Span
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.proposal import Proposal
-from stream_norm.text.spans import locate, pair_up
+from stream_norm.text.spans import locate, pair_up, place_changes
 from stream_norm.text.tokenizer import cut_text
 
 _Item = TypeVar("_Item")
@@ -24,11 +23,9 @@ def write_results(
     """`changes` are in order of position, never overlap, and hold their forms as they are to be written."""
     layout = _Layout(texts, batch)
     edits: dict[int, list[Edit]] = {}
-    for change, (post, start, end) in zip(changes, _place(texts, batch, changes), strict=True):
-        _, length, form, stage, confidence = change
+    for change, (post, start, end) in zip(changes, place_changes(texts, batch, changes), strict=True):
+        _, _, form, stage, confidence = change
         raw = texts[post][start:end]
-        if length > 1 and len(raw.splitlines()) > 1:  # a list of letters is no spaced-out word
-            continue
         edits.setdefault(post, []).append(Edit(start, end, raw, form, stage, round(float(confidence), 3)))
         layout.replace(post, change, (start, end))
     results: list[Result] = list(
@@ -49,35 +46,13 @@ def write_forms(batch: TokenBatch, changes: Iterable[Proposal]) -> list[list[str
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    parts = []
+    parts: list[str] = []
     kept_from = 0
     for edit in edits:
         parts += text[kept_from : edit.start], edit.norm
         kept_from = edit.end
     parts.append(text[kept_from:])
     return "".join(parts)
-
-
-def _place(
-    texts: Sequence[str], batch: TokenBatch, changes: Sequence[Proposal]
-) -> Iterator[tuple[int, int, int]]:
-    """Each change's post, start and end. Most posts have no change, so only the others are measured."""
-    if not changes:
-        return
-    bounds = batch.bounds.tolist()
-    posts = [bisect_right(bounds, change.position) - 1 for change in changes]
-    tokens: list[str] = []
-    own_bounds = [0]
-    shifts = {}
-    for post in dict.fromkeys(posts):
-        shifts[post] = bounds[post] - len(tokens)
-        tokens += batch.tokens[bounds[post] : bounds[post + 1]]
-        own_bounds.append(len(tokens))
-    starts, _ = locate([texts[post] for post in shifts], tokens, np.array(own_bounds))
-    for post, change in zip(posts, changes, strict=True):
-        first = change.position - shifts[post]
-        last = first + change.length - 1
-        yield post, starts.item(first), starts.item(last) + len(tokens[last])
 
 
 class _Layout:
@@ -128,6 +103,8 @@ class _Layout:
 
 
 class _BatchResult(Result):
+    """Takes its spans and kinds from the batch's layout."""
+
     __slots__ = ("_layout", "_post")
 
     def __init__(self, text: str, tokens: list[str], model: str, layout: _Layout, post: int) -> None:

@@ -39,7 +39,7 @@ _LOWERCASE_WORD, _CAPITALISED_WORD = _WORD_BY_SHAPE[0], _WORD_BY_SHAPE[CAPITALIS
 
 
 class RowCache:
-    """The rows of chunks, or with `tokenized` those of another tokenizer's tokens. Starts afresh when full."""
+    """Rows of chunks, or with `tokenized` of another tokenizer's tokens. Starts afresh when full."""
 
     def __init__(self, *, entities: bool, tokenized: bool) -> None:
         self.rows: dict[str, Row] = {}

@@ -1,13 +1,16 @@
 """Where each token stands in its post, worked out for a whole batch at once."""
 
 import sys
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
 import numpy as np
 
 from stream_norm.result import Span
+from stream_norm.text.batch import TokenBatch
+from stream_norm.text.proposal import Proposal
 
 _LAST_SPACE = 0x3000
 _IS_INK = np.array([not chr(code).isspace() for code in range(_LAST_SPACE + 2)])
@@ -25,6 +28,28 @@ def locate(texts: Sequence[str], tokens: Sequence[str], bounds: np.ndarray) -> t
         post_starts = np.fromiter(accumulate(map(len, texts), initial=0), np.intp, len(texts))
         starts -= post_starts.repeat(bounds[1:] - bounds[:-1])
     return starts, lengths
+
+
+def place_changes(
+    texts: Sequence[str], batch: TokenBatch, changes: Sequence[Proposal]
+) -> Iterator[tuple[int, int, int]]:
+    """Each change's post, start and end. Most posts have no change, so only the others are measured."""
+    if not changes:
+        return
+    bounds = batch.bounds.tolist()
+    posts = [bisect_right(bounds, change.position) - 1 for change in changes]
+    tokens: list[str] = []
+    own_bounds = [0]
+    shifts = {}
+    for post in dict.fromkeys(posts):
+        shifts[post] = bounds[post] - len(tokens)
+        tokens += batch.tokens[bounds[post] : bounds[post + 1]]
+        own_bounds.append(len(tokens))
+    starts, _ = locate([texts[post] for post in shifts], tokens, np.array(own_bounds))
+    for post, change in zip(posts, changes, strict=True):
+        first = change.position - shifts[post]
+        last = first + change.length - 1
+        yield post, starts.item(first), starts.item(last) + len(tokens[last])
 
 
 def pair_up(starts: np.ndarray, lengths: np.ndarray) -> list[Span]:

@@ -1,6 +1,7 @@
 """All that can be known of a token from its chunk, which is the text between two spaces."""
 
 import re
+from typing import Any
 
 from stream_norm.result import KINDS, Kind
 from stream_norm.text import entities as html
@@ -65,3 +66,13 @@ def describe_token(token: str, entities: bool) -> Row:
         return row
     kind = kind_of(token)
     return token, fold(token), pack(kind, CLOSED, shape_of(token) if kind == "word" else NO_CAPITALS)
+
+
+def close_cut_word(rows: list[Any], start: int) -> None:
+    """X cuts a post short, even inside a word, with `…` and a link or two. The post is `rows[start:]`."""
+    last = len(rows) - 3
+    for _ in range(2):
+        if last > start and rows[last + 2] == pack("url", CLOSED):
+            last -= 3
+    if last > start and rows[last] == "…" and rows[last - 1] >> ACCESS_SHIFT == EDITABLE:
+        rows[last - 1] |= GLUED << ACCESS_SHIFT

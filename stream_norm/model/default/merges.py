@@ -1,0 +1,61 @@
+"""Words spelled out a letter at a time, as in `l o v e`."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from stream_norm.model.default.vocabulary import Trait, Vocabulary
+from stream_norm.text.proposal import Proposal
+
+_SHORTEST, _LONGEST = 3, 20
+# Log10 probabilities. Lone letters come in bursts, so each is far likelier than its own frequency says.
+_BILLION = 9.0
+_LETTER_IN_A_RUN = -2.5
+_SPELLING_OUT = -3.0
+_SUREST = 0.99
+
+
+class Merger:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._is_letter = np.zeros(len(vocabulary), bool)
+        self._is_letter[[vocabulary.ids[word] for word in "abcdefghijklmnopqrstuvwxyz"]] = True
+
+    def propose(
+        self, words: Sequence[str], ids: np.ndarray, posts: np.ndarray, wanted: np.ndarray
+    ) -> list[Proposal]:
+        letters = (self._is_letter[ids] & wanted).nonzero()[0]
+        if len(letters) < _SHORTEST:
+            return []
+        # Counting a gap between posts keeps a run inside one.
+        places = letters + posts[letters]
+        edges = np.concatenate(([0], (places[1:] - places[:-1] > 1).nonzero()[0] + 1, [len(letters)]))
+        lengths = edges[1:] - edges[:-1]
+        long = lengths >= _SHORTEST
+        return [
+            merge
+            for first, length in zip(letters[edges[:-1][long]].tolist(), lengths[long].tolist(), strict=True)
+            for merge in self._segment("".join(words[first : first + length]), first)
+        ]
+
+    def _segment(self, letters: str, first: int) -> Iterator[Proposal]:
+        """The likeliest reading of the run as words and lone letters."""
+        alone = [max(self._likelihood(letter), _LETTER_IN_A_RUN) for letter in letters]
+        # From each letter to the run's end: the best gain over lone letters, and its first word's own.
+        best = [(0.0, 1, 0.0)] * (len(letters) + 1)
+        for start in reversed(range(len(letters))):
+            best[start] = (best[start + 1][0], 1, 0.0)
+            for end in range(start + _SHORTEST, min(start + _LONGEST, len(letters)) + 1):
+                if self._vocabulary.is_standard(word := letters[start:end]):
+                    gain = self._likelihood(word) + _SPELLING_OUT - sum(alone[start:end])
+                    best[start] = max(best[start], (best[end][0] + gain, end - start, gain))
+        start = 0
+        while start < len(letters):
+            _, length, gain = best[start]
+            if length > 1:
+                confidence = min(1 / (1 + 10**-gain), _SUREST)
+                yield Proposal(first + start, length, letters[start : start + length], "model", confidence)
+            start += length
+
+    def _likelihood(self, word: str) -> float:
+        return self._vocabulary.trait(word, Trait.FREQUENCY) - _BILLION

@@ -1,0 +1,51 @@
+"""What unlabelled text and word lists say about each known word, as arrays indexed by its id."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import repeat
+
+import numpy as np
+
+from stream_norm.model.bundle import Arrays
+from stream_norm.result import KINDS
+
+# The first ids stand for no word: the edge of a post, then an unknown token of each kind.
+EDGE = 0
+UNKNOWN_WORD = 1 + KINDS.index("word")
+RESERVED_IDS = 1 + len(KINDS)
+
+TRAIT_STEP = 1 / 25  # traits are stored in a byte each
+CLUSTER_BITS = 16
+
+
+class Trait(IntEnum):
+    """Frequencies are on the Zipf scale: log10 of the count in a billion words, or 0 if unseen."""
+
+    FREQUENCY = 0
+    TWITTER_FREQUENCY = 1
+    FOREIGN_FREQUENCY = 2  # in the other language that uses it most
+    STANDARD = 3  # a right spelling, American or British
+    NAME = 4
+    CAPITALISED = 5  # the share of its uses inside a sentence
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str], arrays: Arrays) -> None:
+        self.words = words
+        self.arrays = arrays
+        self.ids = dict(zip(words, range(RESERVED_IDS, RESERVED_IDS + len(words)), strict=True))
+        self.traits = arrays["traits"] * np.float32(TRAIT_STEP)  # [ids, traits]
+        self.clusters = arrays["clusters"].astype(np.int32)  # a Brown path after a leading 1, or 0
+        self.context_rows = arrays["context_rows"].astype(np.int32)  # rare words share their cluster's row
+
+    def __len__(self) -> int:
+        return len(self.traits)
+
+    def look_up(self, words: Sequence[str]) -> np.ndarray:
+        return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN_WORD)), np.intp, len(words))
+
+    def trait(self, word: str, trait: Trait) -> float:
+        return self.traits.item(self.ids.get(word, UNKNOWN_WORD), trait)
+
+    def is_standard(self, word: str) -> bool:
+        return self.trait(word, Trait.STANDARD) > 0

@@ -1,0 +1,43 @@
+"""Takes out of the labels the habits that would damage right text."""
+
+from stream_norm.model.default.candidates import CONTRACTION
+from stream_norm.model.default.spelling_keys import squeeze
+from stream_norm.text.batch import fold
+from stream_norm.training.corpus import LabelledPost, standing_alone
+from stream_norm.training.default.lexicons import Lexicons
+
+
+def trusted(post: LabelledPost, lexicons: Lexicons) -> LabelledPost:
+    words = [fold(token) for token in post.tokens]
+    forms = [word if word in lexicons.british else form for word, form in zip(words, post.forms, strict=True)]
+    scored = [
+        alone and not _is_doubtful(word, form, token, following, lexicons)
+        for word, form, token, following, alone in zip(
+            words, forms, post.tokens, [*post.tokens[1:], ""], standing_alone([post]).tolist(), strict=True
+        )
+    ]
+    return LabelledPost(post.tokens, forms, scored)
+
+
+def is_contraction_or_word(word: str, lexicons: Lexicons) -> bool:
+    """Writers and annotators alike let `its` and `lets` pass where the apostrophe is missing."""
+    sources = lexicons.spellings.get(word, {}).values()
+    return word.endswith("s") and any(bits & CONTRACTION for bits in sources)
+
+
+def _is_stretched(word: str, lexicons: Lexicons) -> bool:
+    """The labels often leave `nooooo` as it is, and a user would not."""
+    plain = squeeze(word)
+    return (
+        len(word) > len(plain) + 1
+        and len(plain) > 1
+        and lexicons.frequencies.get(plain, 0) > 5
+        and word not in lexicons.standard
+    )
+
+
+def _is_doubtful(word: str, form: str, token: str, following: str, lexicons: Lexicons) -> bool:
+    if form == word:
+        return is_contraction_or_word(word, lexicons) or _is_stretched(word, lexicons)
+    # The labels expand the `Lil` of a stage name too.
+    return token.istitle() and following.istitle() and following.lower() not in lexicons.standard

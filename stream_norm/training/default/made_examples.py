@@ -1,0 +1,120 @@
+"""Labelled posts made from well-written sentences: some left right, some made noisy on purpose."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from stream_norm.model.default.candidates import AMBIGUOUS, MINED, Candidates
+from stream_norm.model.default.vocabulary import Trait, Vocabulary
+from stream_norm.model.dictionary import Dictionary
+from stream_norm.text.batch import fold
+from stream_norm.training.corpus import LabelledPost
+from stream_norm.training.default.decoys import DecoyPlanter
+from stream_norm.training.default.drafts import Draft, DraftToken, finish, in_case_of, type_casually
+from stream_norm.training.default.labels import is_contraction_or_word
+from stream_norm.training.default.lexicons import Lexicons
+from stream_norm.training.default.noise import NoiseMaker
+from stream_norm.training.default.typos import mistype
+from stream_norm.training.default.unlabelled import MASKED_WORD, Sentence
+from stream_norm.training.default.word_tables import attested_misspellings
+
+_SENTENCES_A_DRILL = 100  # for each ambiguous spelling, so that even a rare one is seen both ways
+_COMMON_ENOUGH = 5.6  # on the Zipf scale: such a word needs no drill, which would overstate its noisy use
+
+
+class ExampleMaker:
+    def __init__(
+        self,
+        lexicons: Lexicons,
+        vocabulary: Vocabulary,
+        hints: Mapping[str, Candidates],
+        own_labels: Dictionary,
+        other_labels: Dictionary,
+        chance: random.Random,
+    ) -> None:
+        """Noise follows this fold's own labels, so that it tells the other folds' members nothing."""
+        self._lexicons = lexicons
+        self._vocabulary = vocabulary
+        misspellings = attested_misspellings(lexicons, hints)
+        self._suspect = {
+            *misspellings,
+            *(word for word, forms in hints.items() if any(bits & MINED for bits in forms.values())),
+        }
+        self._labels = other_labels
+        self._chance = chance
+        self._noise = NoiseMaker(lexicons, vocabulary, own_labels, misspellings, chance)
+        self._decoys = DecoyPlanter(lexicons, vocabulary, chance)
+
+    def make(self, sentences: Sequence[Sentence]) -> Iterator[LabelledPost]:
+        drafts = [[self._as_written(token, edited) for token in tokens] for tokens, edited in sentences]
+        for draft in drafts:
+            right, noisy, named = draft.copy(), draft.copy(), draft.copy()
+            self._decoys.plant_some(right)
+            self._decoys.plant_some(noisy)
+            yield finish(right)
+            yield finish(type_casually(self._noise.corrupt(noisy), self._chance))
+            if (place := self._decoys.plant_as_first_name(named)) is not None:
+                yield finish(_scoring_only(named, place))
+        for draft, place in self._drills(drafts):
+            yield finish(type_casually(_scoring_only(draft, place), self._chance))
+        yield from map(finish, self._foreign_fragments(len(drafts) // 2))
+
+    def _drills(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, int]]:
+        """Each ambiguous spelling where its form stands, and as often where a real word does."""
+        chance = self._chance
+        places = defaultdict(list)
+        for draft in drafts:
+            for place, token in enumerate(draft):
+                places[token.form].append((draft, place))
+        count = len(drafts) // _SENTENCES_A_DRILL
+        for word, forms in self._lexicons.spellings.items():
+            settled = len(forms) == 1 and not any(bits & AMBIGUOUS for bits in forms.values())
+            if settled or self._vocabulary.trait(word, Trait.FREQUENCY) > _COMMON_ENOUGH:
+                continue
+            for form, bits in forms.items():
+                for draft, place in chance.sample(places[form], min(count, len(places[form]))):
+                    noisy = DraftToken(in_case_of(draft[place].typed, word), form, True)
+                    yield [*draft[:place], noisy, *draft[place + 1 :]], place
+                for draft in map(list.copy, chance.sample(drafts, count // 2 if " " in form else 0)):
+                    yield draft, self._noise.add_phrase(draft, word, form)
+                for draft in map(list.copy, chance.sample(drafts, count if bits & AMBIGUOUS else 0)):
+                    if word.isalpha() and (planted := self._decoys.plant_as_word(draft, word)) is not None:
+                        yield draft, planted
+
+    def _foreign_fragments(self, count: int) -> Iterator[Draft]:
+        """A few of another language's words, some mistyped: too few for the language gate to be sure of."""
+        chance = self._chance
+        languages = [[word for word in language if word.isalpha()] for language in self._lexicons.foreign]
+        for common in chance.choices(languages, k=count):
+            # Drawing the rank's logarithm evenly follows Zipf's law.
+            words = [common[int(len(common) ** chance.random()) - 1] for _ in range(chance.randint(2, 7))]
+            words = [
+                mistype(word, chance) if len(word) > 2 and chance.random() < 0.4 else word for word in words
+            ]
+            yield [DraftToken(word, word, True) for word in words]
+
+    def _as_written(self, token: str, edited: bool) -> DraftToken:
+        word = fold(token)
+        return DraftToken(
+            token, word, token != MASKED_WORD and (edited or self._is_surely_right(token, word))
+        )
+
+    def _is_surely_right(self, token: str, word: str) -> bool:
+        """Even a well-written post has slips, and those must not be taught as right."""
+        lexicons = self._lexicons
+        usually_right = word in lexicons.standard and self._labels.commonest(word) == word
+        if sources := lexicons.spellings.get(word):
+            if is_contraction_or_word(word, lexicons) or not any(
+                bits & AMBIGUOUS for bits in sources.values()
+            ):
+                return False
+            common = len(word) > 2 and self._vocabulary.trait(word, Trait.FREQUENCY) > 4.4
+            return word.isdigit() or token.isupper() or (usually_right and common)
+        if word in lexicons.standard or self._labels.forms(word).keys() - {word}:
+            return usually_right
+        attested = not token.islower() or word in lexicons.frequencies
+        return word in lexicons.names or (attested and word not in self._suspect)
+
+
+def _scoring_only(draft: Draft, place: int) -> Draft:
+    return [token if index == place else token._replace(known=False) for index, token in enumerate(draft)]

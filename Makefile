@@ -1,0 +1,43 @@
+# Every target sets up what it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+# For `make bench`: any file with one post a line, and labelled posts for the plot's accuracy.
+POSTS ?=
+LABELLED ?=
+
+.PHONY: demo test lint bench
+
+demo: .venv/.installed
+	$(BIN)/stream-norm demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-bench
+	@test -n "$(POSTS)" || { echo "give a file with one post a line: make bench POSTS=FILE" >&2; exit 2; }
+	$(BIN)/python -m benchmarks "$(POSTS)" $(if $(LABELLED),--labelled "$(LABELLED)") $(BENCH_FLAGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	@touch .venv/.installed $@
+
+.venv/.installed-bench: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[bench,dev]'
+	@touch $@
+
+$(BIN)/pytest: | .venv/.installed-dev
+
+include deploy/checks.mk

@@ -22,6 +22,7 @@ from stream_norm.text.explanation import Decisions, Explanation, explain_post
 from stream_norm.text.lexicon import Lexicon
 from stream_norm.text.proposal import Proposal
 from stream_norm.text.rewrite import write_forms, write_results
+from stream_norm.text.tokenizer import compile_grammar
 
 if TYPE_CHECKING:
     from stream_norm.model.loading import BundleSource
@@ -49,6 +50,7 @@ class Normalizer:
         self._lowercase = lowercase
         self._blocklist = blocklist
         self._reader = BatchReader()
+        compile_grammar()
 
     @classmethod
     def load(

@@ -96,7 +96,7 @@ def mainland(entities: bool) -> dict[Kind, str]:
 
 def _link_part(entities: bool) -> str:
     """A stretch of a link. Punctuation belongs to the link only when more of the link follows."""
-    ampersand = "&(?!lt;|gt;|quot;)" if entities else "&"
+    ampersand = "&amp;|&(?!amp;|lt;|gt;|quot;)" if entities else "&"
     punctuation = rf"(?: (?!\.\.\.|,https?:) (?:[.,;:!?'*@$|–]|{ampersand}) ){{0,8}}+"
     plain = r"[\p{Latin}\p{Cyrillic}\p{M}0-9/=_\#+\-%~]++"
     # Chinese and Japanese follow a link with no space, so other scripts count only at the start of a part.

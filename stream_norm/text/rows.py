@@ -29,7 +29,7 @@ _SIMPLE_CHUNK = re.compile(
         (?! (?=[A-Za-z]{{2,6}}+\.) (?:{ABBREVIATIONS})\. ) [A-Za-z]{{2,}}+ (?:['’\-][A-Za-z]++)*+
         | [@\#][A-Za-z][A-Za-z0-9_]*+
       )
-      (?P<closing> [.,!?"”]*+ [:;)]? ) (?(opening)|(?<=[.,!?"”:;)]))
+      (?P<closing> [.,!?"”…]*+ [:;)]? ) (?(opening)|(?<=[.,!?"”…:;)]))
     """,
     re.VERBOSE,
 )

@@ -17,6 +17,12 @@ def kind_of(token: str) -> Kind:
     return next((kind for _, kind in cut_text(token, True) if kind != "symbol"), "symbol")
 
 
+def compile_grammar() -> None:
+    """Spares the first posts the wait."""
+    for entities in (True, False):
+        cut_text("a 日😀", entities)
+
+
 def cut_text(text: str, entities: bool) -> list[Piece]:
     return [piece for chunk in text.split() for run in cut_chunk(chunk, entities) for piece in run]
 

@@ -56,6 +56,7 @@ def test_stays_whole(kind, token):
         "&quot; https://example.org/a &quot;",
         "&lt; https://example.org/a &gt;",
         "https://example.org/a , https://example.org/b",
+        "https://example.org/a &amp;",
         "#tag https://t.co/Ab1",
         "地図 example.org です",
         "連絡は u@example.org まで",

@@ -156,8 +156,9 @@ class Normalizer:
         proposals = self._claim(batch, foreign, decisions.claimed)
         if batch.tokens:
             proposals += self._model.propose(batch, self.min_confidence)
-        proposals = list(in_authors_style(batch, proposals, self._lowercase))
-        if texts is not None:
+        if proposals:
+            proposals = list(in_authors_style(batch, proposals, self._lowercase))
+        if proposals and texts is not None:
             decisions.across_lines = across_lines(texts, batch, proposals)
         changes = []
         for change in proposals:

@@ -5,13 +5,19 @@ BIN := .venv/bin
 POSTS ?=
 LABELLED ?=
 
-.PHONY: demo test lint bench
+.PHONY: demo test faults soak lint bench
 
 demo: .venv/.installed
 	$(BIN)/stream-norm demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest
+
+faults: .venv/.installed-dev
+	$(BIN)/pytest --capture=no tests/service/faults/long_run.py
+
+soak: .venv/.installed-dev
+	$(BIN)/pytest --capture=no tests/service/soak.py
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -52,7 +52,9 @@ async def _open(host: str, port: int, options: dict[str, Any]) -> AIOKafkaConnec
     for _ in range(_HANG_UPS_TO_BELIEVE):
         connection = await create_conn(host, port, **options)
         with contextlib.suppress(errors.KafkaConnectionError, errors.CorrelationIdError):
-            await connection.send(MetadataRequest([]))
+            # After refusing a token, the broker gives one empty reply before it hangs up.
+            if not (await connection.send(MetadataRequest([]))).brokers:
+                await connection.send(MetadataRequest([]))
             return connection
         connection.close()
         await asyncio.sleep(0.2)

@@ -46,7 +46,9 @@ def split_list(value: Any) -> Any:
 
 
 def join_addresses(value: Any) -> str:
-    parts = value if isinstance(value, list | tuple) else str(value).split(",")
+    if isinstance(value, str):
+        value = split_list(value) if value.startswith('["') else value.split(",")
+    parts = value if isinstance(value, list | tuple) else []
     addresses = [_SCHEME.sub("", address) for part in parts if (address := str(part).strip())]
     for address in addresses or [""]:
         # Not quoted back, since a URL may hold a password.

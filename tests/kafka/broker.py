@@ -154,3 +154,10 @@ class KafkaCluster:
     def kill(self):
         for node in self.nodes:
             node.kill()
+
+    def limit_writes(self, client_id, *, bytes_per_second):
+        """A quota, which librdkafka has no call for."""
+        change = ["--alter", "--add-config", f"producer_byte_rate={bytes_per_second}", "--client", client_id]
+        self.nodes[0].run_tool(
+            "kafka.admin.ConfigCommand", "--bootstrap-server", self.bootstrap_servers, *change
+        )

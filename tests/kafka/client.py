@@ -6,7 +6,6 @@ import uuid
 from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
-    ConsumerGroupTopicPartitions,
     KafkaError,
     KafkaException,
     Producer,
@@ -19,7 +18,6 @@ from confluent_kafka.admin import (
     ConfigResource,
     NewPartitions,
     NewTopic,
-    OffsetSpec,
 )
 
 from tests.kafka.broker import QUIET_CLIENT
@@ -33,6 +31,7 @@ class Client:
         self.bootstrap_servers = bootstrap_servers
         self._config = {"bootstrap.servers": bootstrap_servers, **QUIET_CLIENT}
         self.admin = AdminClient(self._config)
+        self._watchers = {}
 
     def create_topic(self, topic, partitions=1, *, replicas=1, config=None):
         self.admin.create_topics([NewTopic(topic, partitions, replicas, config=config or {})])[topic].result()
@@ -60,15 +59,30 @@ class Client:
         found = self.admin.list_topics(timeout=_PATIENCE).topics.get(topic)
         return found.partitions if found else {}
 
+    # These two ask through consumers: the admin client's versions can abort the process in an outage.
     def ends(self, topic):
-        wanted = {TopicPartition(topic, number): OffsetSpec.latest() for number in self.partitions(topic)}
-        futures = self.admin.list_offsets(wanted, request_timeout=_PATIENCE) if wanted else {}
-        return {place.partition: future.result().offset for place, future in futures.items()}
+        watcher = self._watcher("ends")
+        found = watcher.list_topics(timeout=5).topics.get(topic)
+        places = [TopicPartition(topic, number) for number in (found.partitions if found else ())]
+        return {place.partition: watcher.get_watermark_offsets(place, timeout=5)[1] for place in places}
 
     def committed(self, group, topic):
-        futures = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])
-        places = futures[group].result().topic_partitions
-        return {place.partition: place.offset for place in places if place.topic == topic}
+        def ask():
+            with contextlib.suppress(KafkaException):
+                places = [TopicPartition(topic, number) for number in self.partitions(topic)]
+                return [self._watcher(group).committed(places, timeout=5) if places else []]
+
+        [places] = wait_until(ask, "the group's coordinator")
+        return {place.partition: place.offset for place in places if place.offset >= 0}
+
+    def wait_in_sync(self):
+        def in_sync():
+            topics = self.admin.list_topics(timeout=_PATIENCE).topics.values()
+            return all(
+                len(one.isrs) == len(one.replicas) for topic in topics for one in topic.partitions.values()
+            )
+
+        wait_until(in_sync, "every replica to catch up")
 
     def lag(self, group, topic):
         """Messages that the group has yet to commit, or None while the cluster cannot say."""
@@ -118,6 +132,13 @@ class Client:
 
             wait_until(finished, f"the end of {topic}")
         return sorted(messages, key=lambda message: (message.partition(), message.offset()))
+
+    def _watcher(self, group):
+        """Never joins the group."""
+        if group not in self._watchers:
+            passive = {"enable.auto.commit": False, "isolation.level": "read_uncommitted"}
+            self._watchers[group] = Consumer({**self._config, "group.id": group, **passive})
+        return self._watchers[group]
 
     def _await_leaders(self, topic, count):
         def led():

@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from stream_norm.demo.samples import SAMPLE_POSTS
+
+
+def test_the_demo_shows_each_post_and_exits_by_itself():
+    # Settings for a real cluster must not reach the demo.
+    environment = os.environ | {"STREAM_NORM_SECURITY_PROTOCOL": "SSL"}
+    command = [sys.executable, "-m", "stream_norm", "demo"]
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=300
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    shown = done.stdout.decode()
+    assert "before  u r gr8\nafter   you are great\n" in shown
+    assert all(f"before  {text}\n" in shown for text in SAMPLE_POSTS)
+
+
+def test_at_a_terminal_it_takes_typed_posts():
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "tests.service.stand_in", "demo"]
+    environment = os.environ | {"TERM": "dumb"}
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, env=environment) as demo:
+        os.close(terminal)
+        os.write(keyboard, b'[bold]{"so": u r\n\n')
+        shown = b""
+        while b'after   [bold]{"so": you are' not in shown and b"refused" not in shown:
+            shown += os.read(keyboard, 4096)
+        assert demo.wait(120) == 0
+    assert b"refused" not in shown
+
+
+def test_a_missing_bundle_is_one_clear_line():
+    command = [sys.executable, "-m", "stream_norm", "demo", "--model", "nowhere"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 1
+    assert done.stderr.startswith("stream-norm: no bundle at nowhere")

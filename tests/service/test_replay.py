@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from tests.service.pipeline import GUARANTEES, header, noise, post
+
+
+def unnamed(number):
+    """A dead letter until text_field is set."""
+    return json.dumps({"id": str(number), "body": "u r"}).encode()
+
+
+def deletion(number):
+    return json.dumps({"delete": {"status": {"id_str": str(number)}}}).encode()
+
+
+@pytest.mark.parametrize("delivery", GUARANTEES)
+def test_letters_are_replayed_once_to_their_own_partitions(pipeline, kafka, delivery):
+    kafka.create_topic(pipeline.input, 3)
+    kafka.create_topic(pipeline.dead, 1)
+    traced = [("traceparent", b"00-ab"), ("authorization", b"x")]
+    letters = [{"value": unnamed(n), "key": f"k{n}", "partition": n, "headers": traced} for n in range(3)]
+    pipeline.process([*letters, {"value": b'{"broken', "partition": 0}], delivery=delivery)
+    kafka.write(pipeline.dead, [b"someone else's"])
+    input_ends = kafka.ends(pipeline.input)
+
+    first = pipeline.replay(text_field="body", delivery=delivery)
+    second = pipeline.replay(text_field="body", delivery=delivery)
+
+    assert (first["replayed"], first["still_dead"], first["not_ours"]) == (3, 1, 1)
+    assert (second["replayed"], second["still_dead"], second["not_ours"]) == (0, 1, 0)
+    assert [record["normalized"] for record in pipeline.records()] == ["you are"] * 3
+    for number, message in enumerate(pipeline.outputs()):
+        assert (message.partition(), message.key()) == (number, f"k{number}".encode())
+        assert header(message, "stream-norm-source") == f"{pipeline.input}:{number}:0".encode()
+        assert (header(message, "stream-norm-replayed"), header(message, "traceparent")) == (
+            b"true",
+            b"00-ab",
+        )
+        assert header(message, "authorization") is None
+    assert [name for name, _ in pipeline.dead_letters()[-1].headers()].count("stream-norm-error") == 1
+    assert kafka.ends(pipeline.input) == input_ends
+
+
+def test_deleted_posts_stay_deleted(pipeline, kafka):
+    kafka.create_topic(pipeline.input, 2)
+    messages = [
+        {"key": "reborn", "value": None},
+        {"key": "reborn", "value": unnamed(1)},
+        {"value": unnamed(2)},
+        {"key": "gone", "value": unnamed(3)},
+        {"key": "gone", "value": None},
+        {"value": unnamed(4)},
+        {"value": deletion(2), "partition": 1},
+    ]
+    pipeline.process({"partition": 0} | message for message in messages)
+    # One that the daemon has not seen yet.
+    pipeline.feed([deletion(4)])
+
+    counts = pipeline.replay(text_field="body")
+
+    assert (counts["replayed"], counts["withheld_posts"]) == (1, 3)
+    assert [record["id"] for record in pipeline.records() if record and "text" in record] == ["1"]
+
+
+def test_a_deletion_during_the_replay_has_the_last_word(pipeline, model_fault):
+    pipeline.process([post(1, "POISONED")])
+    model_fault.write_text("cured, slowly")
+    job = pipeline.start(command="replay")
+    job.wait_until(lambda: model_fault.read_text() == "waiting", "the replay to reach the model")
+    pipeline.feed([deletion(1)])
+    model_fault.write_text("cured")
+    assert job.wait() == 0
+    assert [record.get("deleted", False) for record in pipeline.records()] == [False, True]
+
+
+def test_history_that_has_expired(pipeline, kafka):
+    pipeline.process([post(0), unnamed(1), unnamed(2), deletion(1)])
+    kafka.delete_before(pipeline.input, 0, 4)
+    kafka.delete_before(pipeline.output, 0, 1)
+
+    careful = pipeline.replay(text_field="body")
+    assert (careful["replayed"], careful["withheld_posts"], careful["still_dead"]) == (0, 1, 1)
+    assert b"--include-unverified" in header(pipeline.dead_letters()[-1], "stream-norm-error")
+
+    pipeline.replay(text_field="body", include_unverified=None)
+    assert [record["id"] for record in pipeline.records() if "text" in record] == ["2"]
+
+
+def test_a_marker_is_replaced_by_the_original_from_the_input(pipeline, kafka):
+    for topic in (pipeline.output, pipeline.dead):
+        kafka.create_topic(topic, config={"max.message.bytes": 5000})
+    pipeline.process([post(0), post(1, noise(30_000)), post(2)])
+    kafka.configure(pipeline.output, {"max.message.bytes": 1_000_000})
+    pipeline.replay()
+    assert pipeline.records()[-1]["text"] == noise(30_000)
+
+
+def test_an_old_post_does_not_replace_a_newer_one_on_a_compacted_topic(pipeline, kafka):
+    for topic in (pipeline.output, pipeline.dead):
+        kafka.create_topic(topic, config={"cleanup.policy": "compact"})
+    pipeline.process([{"key": "k", "value": unnamed(1)}, {"key": "k", "value": post(2)}, unnamed(3)])
+    pipeline.replay(text_field="body")
+    assert [(message.key(), json.loads(message.value())["id"]) for message in pipeline.outputs()] == [
+        (b"k", "2"),
+        (b"3", "3"),
+    ]

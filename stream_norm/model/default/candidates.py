@@ -32,11 +32,12 @@ _LABELS_TO_OVERRULE = 3  # a right spelling is not changed on one or two labels
 _OBSCURE = 3.5  # on the Zipf scale
 _TYPOS, _LOOKALIKES = 4, 2  # candidates kept from each index
 
-_GRAMMAR = "a and are at but can for have i if in is it me my not of so that the this to was we you"
+_CLITICS = ("'s", "'d", "'ll", "'re", "'ve")  # any word may take one
+_GRAMMAR = "a and are at be but can for have i if in is it me my not of on so that the this to up was we you"
 _GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
 
 Candidates = dict[str, int]  # the source bits of each form
-_Index = dict[str, tuple[str, ...]]
+_Index = dict[str, str]  # words joined by spaces: the garbage collector never visits a dict of strings
 
 
 class WordLists(TypedDict):
@@ -76,7 +77,7 @@ class CandidateFinder:
     def _is_right(self, word: str) -> bool:
         """Not so an obscure word that Twitter uses far more than other text does: `takin` is no antelope."""
         if not self.vocabulary.is_standard(word):
-            return word.endswith("'s")  # a possessive
+            return word.startswith("'") or word.endswith(_CLITICS)
         frequency = self.vocabulary.trait(word, Trait.FREQUENCY)
         return (
             frequency > _OBSCURE
@@ -95,19 +96,24 @@ class CandidateFinder:
         if not _SHORTEST_GUESS <= len(word) <= LONGEST_WORD or not spoken.replace("'", "").isalpha():
             return
         squeezed = keys.squeeze(spoken)
-        for form in _closest(spoken, self._by_sound.get(keys.sound(squeezed), ()), _LOOKALIKES):
+        for form in _closest(spoken, self._by_sound.get(keys.sound(squeezed), "").split(), _LOOKALIKES):
             yield form, SOUND
         if spoken != word:
-            yield from [(spoken, SPELLED_OUT)] if spoken in self._ranks else []
+            if spoken in self._ranks:
+                yield spoken, SPELLED_OUT
+            elif word[0] in "24" and word[1:] in self._ranks and len(word) > 3:
+                yield f"{keys.speak_digits(word[0])} {word[1:]}", SPLIT
             return
-        for plain in _closest(word, self._by_squeezed.get(squeezed, ()), _TYPOS):
+        for plain in _closest(word, self._by_squeezed.get(squeezed, "").split(), _TYPOS):
             if plain in self._ranks:
                 yield plain, STRETCHED
             if len(plain) < len(word) and not self.vocabulary.is_standard(plain):
                 yield from ((form, STRETCHED) for form in self._known_forms(plain) if form != plain)
-        for form in _closest(word, self._by_consonants.get(keys.consonants(squeezed), ()), _LOOKALIKES):
+        for form in _closest(
+            word, self._by_consonants.get(keys.consonants(squeezed), "").split(), _LOOKALIKES
+        ):
             yield form, CONSONANTS
-        near = {*chain.from_iterable(filter(None, map(self._by_deletion.get, keys.deletions(word))))}
+        near = {*" ".join(filter(None, map(self._by_deletion.get, keys.deletions(word)))).split()}
         for form in _closest(word, sorted(near, key=self._ranks.__getitem__), _TYPOS):
             yield form, TYPO
         yield from self._endings(word)
@@ -128,15 +134,14 @@ class CandidateFinder:
 
 
 def _index(words: Iterable[str], keys_of: Callable[[str], list[str]]) -> _Index:
-    # Tuples of strings, unlike lists, drop out of the garbage collector's rounds.
     index: _Index = {}
     for word in dict.fromkeys(words):
         for key in keys_of(word):
-            index[key] = (*index.get(key, ()), word)
+            index[key] = f"{index[key]} {word}" if key in index else word
     return index
 
 
-def _closest(word: str, forms: list[str] | tuple[str, ...], limit: int) -> Iterable[str]:
+def _closest(word: str, forms: list[str], limit: int) -> Iterable[str]:
     """Ties keep their order, which is by frequency."""
     if len(forms) <= limit:
         return forms

@@ -20,6 +20,7 @@ from stream_norm.model.default.languages import Languages
 from stream_norm.model.default.merges import Merger
 from stream_norm.model.default.networks import REACH, Chooser, ContextReader, Ranker, load_weights
 from stream_norm.model.default.shortlists import OPTION, Shortlister, ShortlistTable, probabilities
+from stream_norm.model.default.transfer import to_device
 from stream_norm.model.default.vocabulary import UNKNOWN_WORD, Vocabulary
 from stream_norm.model.word_counter import WordCounter
 from stream_norm.result import Stage
@@ -106,7 +107,7 @@ class DefaultModel:
 
 def chooser_inputs(reader: ContextReader, choices: Choices, device: torch.device) -> tuple[torch.Tensor, ...]:
     arrays = (choices.token_features, choices.form_features, choices.owners, choices.windows, choices.fillers)
-    token, form, owners, windows, fillers = (torch.from_numpy(array).to(device) for array in arrays)
+    token, form, owners, windows, fillers = to_device(device, *arrays)
     neighbours = torch.cat((windows[:, :REACH], windows[:, REACH + 1 :]), dim=1)
     gap = reader(torch.embedding(reader.as_neighbour, neighbours))
     word, filler = (torch.embedding(reader.as_filler, rows) for rows in (windows[:, REACH], fillers))

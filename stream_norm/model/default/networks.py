@@ -140,7 +140,7 @@ def order_by_length(characters: np.ndarray) -> tuple[np.ndarray, np.ndarray, lis
     present = characters > 0
     order = np.argsort(-present.sum(1), kind="stable")
     active = [count for count in present.sum(0).tolist() if count]
-    return characters[order, : len(active)], np.argsort(order), active
+    return characters[order, : len(active)].astype(np.intp), np.argsort(order), active
 
 
 def export_weights(network: nn.Module) -> Arrays:

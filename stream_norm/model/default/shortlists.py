@@ -10,6 +10,7 @@ from stream_norm.model.default.candidates import AMBIGUOUS, LABELLED, CandidateF
 from stream_norm.model.default.networks import Ranker, order_by_length
 from stream_norm.model.default.pairs import Pairs, describe_pairs, spell
 from stream_norm.model.default.spelling_keys import shorten_runs
+from stream_norm.model.default.transfer import to_device
 from stream_norm.model.default.vocabulary import UNKNOWN_WORD
 
 SLOTS = 3
@@ -92,11 +93,7 @@ class Shortlister:
     def _odds(self, pairs: Pairs) -> np.ndarray:
         characters, rows, active = order_by_length(spell([*pairs.words, *pairs.forms]))
         strings = np.array([rows[pairs.owners], rows[len(pairs.words) :]])
-        device = self._ranker.output.bias.device
-        inputs = (
-            torch.from_numpy(array).to(device)
-            for array in (pairs.features, strings, characters.astype(np.intp))
-        )
+        inputs = to_device(self._ranker.output.bias.device, pairs.features, strings, characters)
         with torch.inference_mode():
             # The mean of the members' log-odds multiplies their probabilities.
             odds: np.ndarray = self._ranker(*inputs, active).mean(0).cpu().numpy()

@@ -31,7 +31,6 @@ class Trait(IntEnum):
 
 class Vocabulary:
     def __init__(self, words: Sequence[str], arrays: Arrays) -> None:
-        self.words = words
         self.arrays = arrays
         self.ids = dict(zip(words, range(RESERVED_IDS, RESERVED_IDS + len(words)), strict=True))
         self.traits = arrays["traits"] * np.float32(TRAIT_STEP)  # [ids, traits]
@@ -40,6 +39,10 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.traits)
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.ids]
 
     def look_up(self, words: Sequence[str]) -> np.ndarray:
         return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN_WORD)), np.intp, len(words))

@@ -8,11 +8,22 @@ from stream_norm.training.default.drafts import Draft, DraftToken, in_case_of
 from stream_norm.training.default.lexicons import Lexicons
 from stream_norm.training.default.typos import mistype
 
-# Words that stand where the right `its` and `lets` would, since posts cannot be trusted for those.
-_STAND_INS = {
-    **dict.fromkeys(["their", "his", "our"], "its"),
-    **dict.fromkeys(["helps", "makes", "allows", "gives"], "lets"),
+# Posts cannot be trusted to use these words rightly, so each borrows the places of words that are used alike.
+STAND_INS = {
+    "bout": "fight match round episode",
+    "cause": "reason source result purpose goal create prevent bring avoid",
+    "hell": "heck heaven",
+    "id": "card license ticket phone",
+    "ill": "sick tired poor dead",
+    "its": "their his our",
+    "lets": "helps makes allows gives",
+    "rite": "tradition ceremony sign",
+    "shed": "house room lost cut",
+    "shell": "box wall piece",
+    "sum": "amount number total",
+    "wit": "humor courage talent intelligence style",
 }
+_COMMON_DECOYS = {stand_in: word for word in ("its", "lets") for stand_in in STAND_INS[word].split()}
 _GRAMMAR_WORD = 5.5  # on the Zipf scale: a commoner word marks no slot for a noun, verb or adjective
 
 
@@ -32,8 +43,8 @@ class DecoyPlanter:
 
     def plant_some(self, draft: Draft) -> None:
         for place, (typed, word, known) in enumerate(draft):
-            if word in _STAND_INS and self._chance.random() < 0.4:
-                _put(draft, place, _STAND_INS[word])
+            if word in _COMMON_DECOYS and self._chance.random() < 0.4:
+                _put(draft, place, _COMMON_DECOYS[word])
             elif known and self._is_name(draft[place]):
                 opens_name = self._opens_name(draft, place)
                 if self._chance.random() < (0.3 if opens_name else 0.1):

@@ -25,6 +25,10 @@ def in_case_of(typed: str, word: str) -> str:
     return word.capitalize() if typed[0].isupper() else word
 
 
+def respelled(draft: Draft, place: int, word: str, form: str) -> Draft:
+    return [*draft[:place], DraftToken(in_case_of(draft[place].typed, word), form, True), *draft[place + 1 :]]
+
+
 def type_casually(draft: Draft, chance: random.Random) -> Draft:
     """Often without capitals and the full stop; now and then shouted, or as a headline."""
     if chance.random() < 0.4:

@@ -9,8 +9,9 @@ from stream_norm.model.bundle import Arrays
 from stream_norm.model.default.choices import FORM_FEATURES, TOKEN_FEATURES, Choices
 from stream_norm.model.default.model import chooser_inputs
 from stream_norm.model.default.networks import Chooser, ContextReader, export_weights
+from stream_norm.model.default.transfer import to_device
 from stream_norm.training.default.folds import Fold
-from stream_norm.training.default.optimizing import Groups, choice_loss, member_weights, on_device, optimize
+from stream_norm.training.default.optimizing import Groups, choice_loss, member_weights, optimize
 from stream_norm.training.default.settings import Settings
 from stream_norm.training.job import TrainingJob
 
@@ -37,7 +38,10 @@ def fit_chooser(
         dtype=np.float32,
     )
     token_weights = np.concatenate(
-        [fold.weights[part.positions] for fold, part in zip(folds, choices, strict=True)]
+        [
+            fold.weights(settings.chooser_made_weight)[part.positions]
+            for fold, part in zip(folds, choices, strict=True)
+        ]
     )
     weights = member_weights(token_weights, np.arange(len(folds)).repeat(np.diff(firsts)), len(folds))
     scored = token_weights.nonzero()[0]
@@ -53,9 +57,9 @@ def fit_chooser(
     def loss_of(batch: np.ndarray) -> torch.Tensor:
         picked = scored[batch]
         picked_rows, picked_owners = groups.pick(picked)
-        tokens, rows, owners = on_device(job, picked, picked_rows, picked_owners)
+        tokens, rows, owners = to_device(job.device, picked, picked_rows, picked_owners)
         odds = chooser(token[tokens], form[rows], owners, gap[tokens], word[tokens], filler[rows])
-        return choice_loss(odds, owners, *on_device(job, chosen[picked_rows], weights[:, picked]))
+        return choice_loss(odds, owners, *to_device(job.device, chosen[picked_rows], weights[:, picked]))
 
     optimize(
         job,

@@ -10,14 +10,15 @@ from stream_norm.model.bundle import Arrays
 from stream_norm.model.default.networks import Ranker, export_weights, order_by_length
 from stream_norm.model.default.pairs import Pairs, describe_pairs, spell
 from stream_norm.model.default.spelling_keys import shorten_runs
+from stream_norm.model.default.transfer import to_device
 from stream_norm.training.default.folds import Fold
-from stream_norm.training.default.optimizing import Groups, choice_loss, member_weights, on_device, optimize
+from stream_norm.training.default.optimizing import Groups, choice_loss, member_weights, optimize
 from stream_norm.training.default.settings import Settings
 from stream_norm.training.job import TrainingJob
 
 
 def fit_ranker(job: TrainingJob, settings: Settings, folds: Sequence[Fold]) -> Arrays:
-    pairs, shares, totals = zip(*map(_examples, folds), strict=True)
+    pairs, shares, totals = zip(*(_examples(fold, settings) for fold in folds), strict=True)
     firsts = np.cumsum([0, *(len(part.words) for part in pairs)])
     groups = Groups(np.concatenate([part.owners + first for part, first in zip(pairs, firsts, strict=False)]))
     features = np.concatenate([part.features for part in pairs])
@@ -41,8 +42,8 @@ def fit_ranker(job: TrainingJob, settings: Settings, folds: Sequence[Fold]) -> A
         rows, owners = groups.pick(batch)
         characters, moved, active = order_by_length(np.concatenate((words[batch], forms[rows])))
         strings = np.array([moved[owners], moved[len(batch) :]])
-        odds = ranker(*on_device(job, features[rows], strings, characters.astype(np.intp)), active)
-        return choice_loss(odds, *on_device(job, owners, chosen[rows], weights[:, batch]))
+        odds = ranker(*to_device(job.device, features[rows], strings, characters), active)
+        return choice_loss(odds, *to_device(job.device, owners, chosen[rows], weights[:, batch]))
 
     optimize(
         job,
@@ -58,11 +59,12 @@ def fit_ranker(job: TrainingJob, settings: Settings, folds: Sequence[Fold]) -> A
     return export_weights(ranker)
 
 
-def _examples(fold: Fold) -> tuple[Pairs, np.ndarray, np.ndarray]:
+def _examples(fold: Fold, settings: Settings) -> tuple[Pairs, np.ndarray, np.ndarray]:
     """Each distinct word once, with each candidate's share of its labels, and their weight in all."""
     labels: dict[str, Counter[str]] = defaultdict(Counter)
-    for position in (fold.batch.editable * fold.weights).nonzero()[0].tolist():
-        labels[shorten_runs(fold.batch.words[position])][fold.forms[position]] += fold.weights.item(position)
+    weights = fold.weights(settings.ranker_made_weight)
+    for position in (fold.batch.editable * weights).nonzero()[0].tolist():
+        labels[shorten_runs(fold.batch.words[position])][fold.forms[position]] += weights.item(position)
     pairs = describe_pairs(fold.finder, [*labels])
     totals = np.array([labels[word].total() for word in pairs.words], np.float32)
     counts = [labels[pairs.words[owner]][form] for owner, form in zip(pairs.owners, pairs.forms, strict=True)]

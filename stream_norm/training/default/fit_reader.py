@@ -10,9 +10,10 @@ from torch.nn.functional import softplus
 from stream_norm.model.bundle import Arrays
 from stream_norm.model.default.choices import identify, post_of_each_token, surround
 from stream_norm.model.default.networks import REACH, WORD_WIDTH, ContextReader, export_weights
+from stream_norm.model.default.transfer import to_device
 from stream_norm.model.default.vocabulary import EDGE, Vocabulary
 from stream_norm.text.batch import TokenBatch
-from stream_norm.training.default.optimizing import on_device, optimize
+from stream_norm.training.default.optimizing import optimize
 from stream_norm.training.default.settings import Settings
 from stream_norm.training.job import TrainingJob
 
@@ -58,8 +59,8 @@ def fit_reader(job: TrainingJob, settings: Settings, vocabulary: Vocabulary, tex
     def loss_of(batch: np.ndarray) -> torch.Tensor:
         around, inside = surround(gaps[batch], posts)
         windows = np.delete(np.where(inside, rows[around], EDGE), REACH, axis=1)
-        neighbours, words, decoys = on_device(
-            job, windows, rows[gaps[batch]], rows[random.choice(gaps, _DECOYS)]
+        neighbours, words, decoys = to_device(
+            job.device, windows, rows[gaps[batch]], rows[random.choice(gaps, _DECOYS)]
         )
         as_neighbour, as_filler = families.tables()
         gap = reader(torch.embedding(as_neighbour, neighbours))

@@ -14,24 +14,18 @@ class Fold:
     finder: CandidateFinder  # with a dictionary from the other folds, or the networks would trust it blindly
     batch: TokenBatch  # the labelled posts, then the made ones
     forms: list[str]  # by token
-    weights: np.ndarray  # by token; 0 where the right form is unknown
+    scored: np.ndarray  # by token: whether its form is known
+    made: np.ndarray  # by token
 
     @classmethod
-    def of(
-        cls,
-        finder: CandidateFinder,
-        labelled: list[LabelledPost],
-        made: list[LabelledPost],
-        made_weight: float,
-    ) -> "Fold":
+    def of(cls, finder: CandidateFinder, labelled: list[LabelledPost], made: list[LabelledPost]) -> "Fold":
         posts = labelled + made
-        weights = [
-            scored * weight
-            for group, weight in ((labelled, 1.0), (made, made_weight))
-            for post in group
-            for scored in post.scored
-        ]
         batch = TokenBatch.from_tokens([post.tokens for post in posts])
-        return cls(
-            finder, batch, [form for post in posts for form in post.forms], np.array(weights, np.float32)
-        )
+        forms = [form for post in posts for form in post.forms]
+        scored = np.array([scored for post in posts for scored in post.scored])
+        return cls(finder, batch, forms, scored, np.arange(len(forms)) >= batch.bounds[len(labelled)])
+
+    def weights(self, made_weight: float) -> np.ndarray:
+        """By token, where a labelled one has 1."""
+        weights: np.ndarray = np.where(self.made, made_weight, 1) * self.scored
+        return weights

@@ -9,8 +9,8 @@ from stream_norm.model.default.vocabulary import Trait, Vocabulary
 from stream_norm.model.dictionary import Dictionary
 from stream_norm.text.batch import fold
 from stream_norm.training.corpus import LabelledPost
-from stream_norm.training.default.decoys import DecoyPlanter
-from stream_norm.training.default.drafts import Draft, DraftToken, finish, in_case_of, type_casually
+from stream_norm.training.default.decoys import STAND_INS, DecoyPlanter
+from stream_norm.training.default.drafts import Draft, DraftToken, finish, respelled, type_casually
 from stream_norm.training.default.labels import is_contraction_or_word
 from stream_norm.training.default.lexicons import Lexicons
 from stream_norm.training.default.noise import NoiseMaker
@@ -20,6 +20,7 @@ from stream_norm.training.default.word_tables import attested_misspellings
 
 _SENTENCES_A_DRILL = 100  # for each ambiguous spelling, so that even a rare one is seen both ways
 _COMMON_ENOUGH = 5.6  # on the Zipf scale: such a word needs no drill, which would overstate its noisy use
+_DIGITS = {"to": ("2", 0.03), "for": ("4", 0.06), "too": ("2", 0.05)}  # with the share that is drilled
 
 
 class ExampleMaker:
@@ -57,7 +58,8 @@ class ExampleMaker:
                 yield finish(_scoring_only(named, place))
         for draft, place in self._drills(drafts):
             yield finish(type_casually(_scoring_only(draft, place), self._chance))
-        yield from map(finish, self._foreign_fragments(len(drafts) // 2))
+        yield from map(finish, self._digit_drills(drafts))
+        yield from map(finish, self._foreign_fragments(2 * len(drafts)))
 
     def _drills(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, int]]:
         """Each ambiguous spelling where its form stands, and as often where a real word does."""
@@ -71,15 +73,26 @@ class ExampleMaker:
             settled = len(forms) == 1 and not any(bits & AMBIGUOUS for bits in forms.values())
             if settled or self._vocabulary.trait(word, Trait.FREQUENCY) > _COMMON_ENOUGH:
                 continue
+            borrowed = [found for other in STAND_INS.get(word, "").split() for found in places[other]]
+            for draft, place in chance.sample(borrowed, min(count, len(borrowed))):
+                yield respelled(draft, place, word, word), place
             for form, bits in forms.items():
                 for draft, place in chance.sample(places[form], min(count, len(places[form]))):
-                    noisy = DraftToken(in_case_of(draft[place].typed, word), form, True)
-                    yield [*draft[:place], noisy, *draft[place + 1 :]], place
+                    yield respelled(draft, place, word, form), place
                 for draft in map(list.copy, chance.sample(drafts, count // 2 if " " in form else 0)):
                     yield draft, self._noise.add_phrase(draft, word, form)
                 for draft in map(list.copy, chance.sample(drafts, count if bits & AMBIGUOUS else 0)):
                     if word.isalpha() and (planted := self._decoys.plant_as_word(draft, word)) is not None:
                         yield draft, planted
+
+    def _digit_drills(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
+        """`2` for `to` and `4` for `for`, in casual typing alone: in careful text they are numbers."""
+        for draft in drafts:
+            for place, token in enumerate(draft):
+                digit, share = _DIGITS.get(token.form, ("", 0))
+                if digit and self._chance.random() < share:
+                    noisy = _scoring_only(respelled(draft, place, digit, token.form), place)
+                    yield [token._replace(typed=token.typed.lower()) for token in noisy]
 
     def _foreign_fragments(self, count: int) -> Iterator[Draft]:
         """A few of another language's words, some mistyped: too few for the language gate to be sure of."""

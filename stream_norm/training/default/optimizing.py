@@ -1,6 +1,6 @@
 """The training loop that the three networks share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -70,7 +70,3 @@ def choice_loss(odds: Tensor, owners: Tensor, chosen: Tensor, weights: Tensor) -
 def member_weights(weights: np.ndarray, folds: np.ndarray, members: int) -> np.ndarray:
     left_out: np.ndarray = folds == np.arange(members)[:, None]
     return np.where(left_out, 0, weights).astype(np.float32)
-
-
-def on_device(job: TrainingJob, *arrays: np.ndarray) -> Iterator[Tensor]:
-    return (torch.from_numpy(array).to(job.device) for array in arrays)

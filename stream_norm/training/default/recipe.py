@@ -103,7 +103,7 @@ def make_fold(
         knowledge.lexicons, knowledge.vocabulary, knowledge.hints, count_forms(own), finder.dictionary, chance
     )
     made = [*maker.make(knowledge.well_written[number :: settings.members])]
-    return Fold.of(finder, own, made, settings.made_weight)
+    return Fold.of(finder, own, made)
 
 
 def fit_and_validate(

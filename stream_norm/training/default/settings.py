@@ -11,7 +11,9 @@ class Settings:
     rarest_word: float = 1.5  # on the Zipf scale; a rarer word of wordfreq's is left out of the vocabulary
     words_per_language: int = 8_000
     made_sentences: int = 30_000
-    made_weight: float = 0.15  # of a made example, where a labelled one has 1
+    # The weight of a made example, where a labelled one has 1.
+    ranker_made_weight: float = 0.1
+    chooser_made_weight: float = 0.25
     ranker_epochs: int = 6
     reader_epochs: int = 4
     chooser_epochs: int = 6

@@ -118,7 +118,7 @@ def build_hints(lexicons: Lexicons, lists: WordLists, text: TokenBatch) -> dict[
     for words in members.values():
         heads = [word for word in words if word in targets or word in lexicons.spellings][:_CLUSTER_HEADS]
         for word in words:
-            if len(word) > 1 and _WORD.fullmatch(word):
+            if len(word) > 1 and word[0].isalpha() and _WORD.fullmatch(word):
                 alike = process.extract(
                     word, heads, scorer=JaroWinkler.similarity, limit=_CLUSTER_HINTS, score_cutoff=0.7
                 )

@@ -68,6 +68,12 @@ def test_it_holds_the_bundle(image, model):
         assert process.stdout.read() == "please\n"
 
 
+def test_the_demo_runs(image):
+    with in_image(image, ["demo"]) as process:
+        assert "u r gr8" in process.stdout.read()
+    assert process.returncode == 0
+
+
 def test_the_daemon_works_without_root_and_drains_on_sigterm(image, kafka):
     kafka.create_topic("image.raw")
     kafka.write("image.raw", [b"pls"])

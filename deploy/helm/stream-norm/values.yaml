@@ -53,6 +53,7 @@ image:
 # Ignored while autoscaling.enabled.
 replicas: 2
 
+# From the measurements in docs/operating.md.
 resources:
   requests: {cpu: "1", memory: 1Gi}
   limits: {memory: 2Gi}

@@ -82,6 +82,8 @@ def explain_post(
             outcome, reason, stage = "protected", "protected by your lexicon", "lexicon"
         elif not batch.editable[position]:
             outcome, reason = "filter", _why_filtered(batch, position)
+        elif weighing and weighing.other_language:
+            outcome, reason = "language", "the post reads as another language"
         else:
             outcome, reason = _why_kept(batch.words[position], candidates, min_confidence)
         yield Explanation(

@@ -18,3 +18,4 @@ class Weighing(NamedTuple):
 
     stage: Stage
     candidates: list[tuple[str, float]]  # forms with their probabilities, the word itself among them
+    other_language: bool = False  # the model took the post for another language, and weighed nothing

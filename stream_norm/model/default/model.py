@@ -16,7 +16,7 @@ from stream_norm.model.default.choices import (
     gather_choices,
     read,
 )
-from stream_norm.model.default.languages import Languages
+from stream_norm.model.default.languages import FOREIGN_MARGIN, Languages
 from stream_norm.model.default.merges import Merger
 from stream_norm.model.default.networks import REACH, Chooser, ContextReader, Ranker, load_weights
 from stream_norm.model.default.shortlists import OPTION, Shortlister, ShortlistTable, probabilities
@@ -82,10 +82,11 @@ class DefaultModel:
             for position, option, probability in zip(*(column.tolist() for column in verdicts), strict=True):
                 weighing = weighings.setdefault(position, Weighing(_stage(option[2]), []))
                 weighing.candidates.append((option[0], probability))
-        for position, (_, candidates) in weighings.items():
+        for position, (_, candidates, _) in weighings.items():
             candidates.append((batch.words[position], max(1 - sum(share for _, share in candidates), 0)))
             candidates.sort(key=lambda candidate: -candidate[1])
-        return weighings
+        foreign = (reading.margins >= FOREIGN_MARGIN)[reading.posts].nonzero()[0].tolist()
+        return dict.fromkeys(foreign, Weighing("model", [], other_language=True)) | weighings
 
     def _merges(self, batch: TokenBatch, reading: Reading) -> list[Proposal]:
         """Closes their letters to other changes, even where the merge itself is too unsure to make."""

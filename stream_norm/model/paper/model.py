@@ -62,7 +62,7 @@ class PaperModel:
                 weighings[position] = Weighing(stage, [])
             if form not in dict(weighings[position].candidates):
                 weighings[position].candidates.append((form, confidence))
-        for position, (_, candidates) in weighings.items():
+        for position, (_, candidates, _) in weighings.items():
             if batch.words[position] not in dict(candidates):
                 candidates.append((batch.words[position], max(0, 1 - sum(dict(candidates).values()))))
         return weighings

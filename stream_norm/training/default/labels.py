@@ -36,12 +36,17 @@ def _is_stretched(word: str, lexicons: Lexicons) -> bool:
     )
 
 
+def _is_misspelt(word: str, lexicons: Lexicons) -> bool:
+    """A known slip, such as `youself`. A word that is merely unknown may be a team's own."""
+    return (
+        word in lexicons.mined and word not in lexicons.standard and lexicons.frequencies.get(word, 0) < 3.3
+    )
+
+
 def _is_doubtful(word: str, form: str, token: str, following: str, lexicons: Lexicons) -> bool:
     if form == word:
         return is_contraction_or_word(word, lexicons) or _is_stretched(word, lexicons)
-    if any(
-        part not in lexicons.standard and lexicons.frequencies.get(part, 0) < 3.3 for part in form.split()
-    ):
-        return True  # the label is misspelt itself
+    if any(_is_misspelt(part, lexicons) for part in form.split()):
+        return True
     # The labels expand the `Lil` of a stage name too.
     return token.istitle() and following.istitle() and following.lower() not in lexicons.standard

@@ -59,7 +59,7 @@ class ExampleMaker:
         for draft, place in self._drills(drafts):
             yield finish(type_casually(_scoring_only(draft, place), self._chance))
         yield from map(finish, self._digit_drills(drafts))
-        yield from map(finish, self._foreign_fragments(2 * len(drafts)))
+        yield from map(finish, self._foreign_fragments(len(drafts)))
 
     def _drills(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, int]]:
         """Each ambiguous spelling where its form stands, and as often where a real word does."""

@@ -1,0 +1,58 @@
+import pytest
+
+from stream_norm import Normalizer
+from stream_norm.errors import InputError, OptionError
+from stream_norm.training.default.recipe import train
+from tests.training.default import tiny_default
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    job = tiny_default.job(tmp_path_factory.mktemp("default"))
+    return job, train(job)
+
+
+def test_a_tiny_model_learns_its_data(trained):
+    _, bundle = trained
+    normalizer = Normalizer.load(bundle)
+    assert normalizer.normalize("@sam u are walkin").normalized == "@sam you are walking"
+    assert normalizer.normalize("lol we got 2 parks").normalized == "laughing out loud we got 2 parks"
+    assert bundle.manifest.scores["cross_validation"]["f1"] > 80
+
+
+def test_the_manifest_holds_a_hash_of_every_file_that_was_read(trained):
+    job, bundle = trained
+    unused = {"oct27.conll", "daily547.conll"}
+    present = {path.name for path in job.public_data.rglob("*.*")} - unused
+    assert {name.rpartition("/")[2] for name in bundle.manifest.data} == present
+
+
+def test_a_second_run_resumes_and_gives_the_same_bundle(trained):
+    job, bundle = trained
+    lines = []
+    job.report = lines.append
+    assert train(job).model_id == bundle.model_id
+    assert sum("taken from an earlier run" in line for line in lines) == 3
+
+
+def test_a_team_teaches_its_own_words(trained, tmp_path):
+    own = tmp_path / "own.tsv"
+    own.write_text(
+        "".join(f"we\twe\n{verb}\t{verb}\nxfn\tcross-functional\n\n" for verb in ["want", "love"] * 4)
+    )
+    before = Normalizer.load(trained[1])
+    after = Normalizer.load(train(tiny_default.job(tmp_path, extra_posts=own)))
+    assert before.normalize("my xfn team").normalized == "my xfn team"
+    assert after.normalize("my xfn team").normalized == "my cross-functional team"
+
+
+def test_one_member_is_refused(tmp_path):
+    with pytest.raises(OptionError, match="at least 2"):
+        train(tiny_default.job(tmp_path, members=1))
+
+
+def test_missing_public_data_is_named(tmp_path):
+    job = tiny_default.job(tmp_path)
+    (job.public_data / "lexicons/scowl.american.70").unlink()
+    with pytest.raises(InputError, match=r"scowl.*data fetch"):
+        train(job)

@@ -1,0 +1,1 @@
+"""Speed and accuracy beside the peers. `make bench` runs them all."""

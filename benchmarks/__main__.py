@@ -1,0 +1,77 @@
+"""Times stream-norm and its peers in one run, on a file with one post a line."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import command_speed, daemon_speed, library_speed, plot
+from benchmarks.library_speed import DEFAULT, PEER
+from stream_norm.training.text_files import read_text
+
+_PARTS = ("library", "unusual", "commands", "daemon", "paper")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("posts", type=Path)
+    parser.add_argument("--skip", type=int, default=0, metavar="LINES", help="Leave out the first lines.")
+    parser.add_argument("--rounds", type=int, default=5, help="Rates are the median of this many runs.")
+    parser.add_argument("--only", choices=_PARTS, nargs="+", default=_PARTS)
+    parser.add_argument("--labelled", type=Path, help="Labelled posts, to score the contenders on.")
+    parser.add_argument("--plot", type=Path, help="With --labelled: an SVG of accuracy against speed.")
+    arguments = parser.parse_args()
+    lines = read_text(arguments.posts).split("\n")[arguments.skip :]
+    posts = list(dict.fromkeys(filter(str.strip, lines)))
+    if not posts:
+        parser.error(f"{arguments.posts} has no posts to time")
+    print(f"{len(posts):,} distinct posts. Rates are posts a CPU-second, and ratios are to {PEER}.\n")
+
+    if "library" in arguments.only:
+        _library(posts, arguments)
+    if "unusual" in arguments.only:
+        for kind, rates in library_speed.unusual_rates(posts, arguments.rounds).items():
+            _print_rate(f"default, {kind}", rates[DEFAULT], rates[PEER])
+    if "commands" in arguments.only:
+        _commands(posts)
+    if "daemon" in arguments.only:
+        _daemon(posts)
+    if "paper" in arguments.only:
+        subprocess.run([sys.executable, "-m", "benchmarks.paper_speed", arguments.posts], check=True)
+
+
+def _library(posts: list[str], arguments: argparse.Namespace) -> None:
+    rates = library_speed.ordinary_rates(posts, arguments.rounds)
+    for name, rate in rates.items():
+        _print_rate(name, rate, rates[PEER])
+    if arguments.labelled:
+        f1 = plot.accuracies(arguments.labelled)
+        for name, accuracy in f1.items():
+            print(f"{name:44}{accuracy:9.2f} F1")
+        if arguments.plot:
+            plot.draw(rates, f1, arguments.plot)
+
+
+def _commands(posts: list[str]) -> None:
+    costs = {f"load {model}": command_speed.load_cost(model) for model in ("default", "paper")}
+    for name, cost in (costs | command_speed.start_up_costs()).items():
+        print(f"{name:44}{cost.cpu_seconds:9.2f} s {cost.megabytes:5.0f} MB", flush=True)
+    for texts in (posts, command_speed.tenfold(posts)):
+        peer = library_speed.peer_rate(texts)
+        for suffix in (".jsonl", ".csv"):
+            cost = command_speed.file_cost(texts, suffix)
+            name = f"normalize, {len(texts):,} posts, {suffix}, {cost.megabytes:.0f} MB"
+            _print_rate(name, len(texts) / cost.cpu_seconds, peer)
+
+
+def _daemon(posts: list[str]) -> None:
+    figures = daemon_speed.measure(posts)
+    print(daemon_speed.report(figures))
+    _print_rate("the daemon", figures.at_least_once.per_cpu_second, library_speed.peer_rate(posts))
+
+
+def _print_rate(name: str, rate: float, peer: float) -> None:
+    print(f"{name:44}{rate:9,.0f} {rate / peer:6.2f}x", flush=True)
+
+
+main()

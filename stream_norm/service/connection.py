@@ -44,6 +44,15 @@ async def connect(settings: Settings, addresses: Iterable[Address] = ()) -> Asyn
         connection.close()
 
 
+async def find_brokers(settings: Settings) -> list[str]:
+    """The addresses that the brokers advertise. One is tried, since a certificate may be wrong only there."""
+    async with connect(settings) as connection:
+        metadata = await connection.send(MetadataRequest([]))
+    addresses = [(host, port) for _, host, port, *_ in metadata.brokers]
+    async with connect(settings, addresses):
+        return [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in addresses]
+
+
 class _HangUpError(errors.KafkaError):  # type: ignore[misc]
     """The broker completes the handshake and then drops the first real request, every time."""
 

@@ -24,7 +24,8 @@ log = structlog.get_logger()
 _MAX_DELAY_SECONDS = 5.0
 # An error that is not an outage is fatal once it has ended this many short sessions in a row.
 _MAX_FAILURES = 8
-_SHORT_SESSION_SECONDS = 120
+# Less than a transaction's timeout, which ends each session while the output is being refused.
+_SHORT_SESSION_SECONDS = 45
 _COMPLAINT_SECONDS = 30
 # Python's 700 has the collector walk each batch's records many times, though they form no cycles.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000

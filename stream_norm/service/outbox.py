@@ -13,6 +13,7 @@ from stream_norm.service.settings import Settings
 from stream_norm.service.tasks import deadline
 
 _WAITING_BATCHES = 4
+_BACKLOG_COMMIT_MS = 1000
 _WAITING_BYTES = 16 * 2**20
 
 
@@ -54,11 +55,16 @@ class Outbox:
                 await self._wait(commit_due if self._delivery.has_uncommitted else None)
             if self._waiting:
                 if not self._delivery.has_uncommitted:
-                    commit_due = time.monotonic() + self._settings.commit_interval_ms / 1000
+                    commit_due = time.monotonic() + self._commit_interval_ms() / 1000
                 await self._send_waiting()
             if time.monotonic() >= commit_due:
                 await self._commit()
         await self._commit()
+
+    def _commit_interval_ms(self) -> int:
+        """A full batch means a backlog, when throughput matters more than delay."""
+        is_behind = len(self._waiting[0][1].timestamps) >= self._settings.batch_size
+        return max(self._settings.commit_interval_ms, _BACKLOG_COMMIT_MS if is_behind else 0)
 
     async def _wait(self, until: float | None) -> None:
         self._filled.clear()

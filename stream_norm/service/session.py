@@ -7,11 +7,12 @@ the committed offsets.
 import asyncio
 import contextlib
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import structlog
 from aiokafka.errors import KafkaError
 
+from stream_norm.service.connection import find_brokers
 from stream_norm.service.delivery import Delivery, create_delivery
 from stream_norm.service.failures import OutageError
 from stream_norm.service.health import Health
@@ -23,7 +24,7 @@ from stream_norm.service.settings import Settings
 from stream_norm.service.source import Source
 from stream_norm.service.summary import Summary
 from stream_norm.service.tasks import race
-from stream_norm.service.topics import Layout, check_brokers, survey
+from stream_norm.service.topics import Layout, survey
 
 log = structlog.get_logger()
 
@@ -41,12 +42,18 @@ class Station:
     health: Health
     metrics: Metrics
     summary: Summary
+    brokers: list[str] = field(default_factory=list)  # as last seen
+
+    def current_settings(self) -> Settings:
+        """With every known broker as a way in, so that losing the one that was named is no outage."""
+        servers = dict.fromkeys([*self.settings.bootstrap_servers.split(","), *self.brokers])
+        return self.settings.model_copy(update={"bootstrap_servers": ",".join(servers)})
 
 
 class Session:
     def __init__(self, station: Station) -> None:
         self._station = station
-        self._settings = station.settings
+        self._settings = station.current_settings()
         self._stop = asyncio.Event()
         self._layout: Layout
 
@@ -68,7 +75,8 @@ class Session:
 
     async def _connect(self, membership: Membership, delay_seconds: float) -> None:
         await asyncio.sleep(delay_seconds)
-        await check_brokers(self._settings)
+        self._station.brokers[:] = await find_brokers(self._settings)
+        self._settings = self._station.current_settings()
         self._layout = await survey(self._settings)
         for topic in (self._layout.output, self._layout.dead_letters):
             if topic.compacted:

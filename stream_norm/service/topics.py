@@ -1,26 +1,20 @@
 """Finds the topics, creates those that we write, and learns what they accept."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
-import aiokafka.client
 import structlog
 from aiokafka import errors
 from aiokafka.conn import AIOKafkaConnection
 from aiokafka.protocol.admin import CreateTopicsRequest, DescribeConfigsRequest
-from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.protocol.produce import ProduceRequest
 
+from stream_norm.service.client_patches import describe_without_creating
 from stream_norm.service.connection import connect
 from stream_norm.service.failures import FatalError, OutageError
 from stream_norm.service.settings import Settings
 
 log = structlog.get_logger()
-
-_describe_without_creating = functools.partial(MetadataRequest, allow_auto_topic_creation=False)
-# aiokafka has no option for this, and its clients would bring a deleted topic back with one partition.
-aiokafka.client.MetadataRequest = _describe_without_creating
 
 _TOPIC_RESOURCE = 2
 _NO_SUCH_PARTITION = 2**31 - 1
@@ -54,7 +48,7 @@ class Layout:
 async def survey(settings: Settings) -> Layout:
     written = [settings.output_topic, settings.dead_letter_topic]
     async with connect(settings) as connection:
-        metadata = await connection.send(_describe_without_creating([settings.input_topic, *written]))
+        metadata = await connection.send(describe_without_creating([settings.input_topic, *written]))
         partitions = {name: _replicas(name, code, found) for code, name, _, found in metadata.topics}
         if not (model := partitions[settings.input_topic]):
             raise MissingTopicError(f"the input topic {settings.input_topic} does not exist")
@@ -69,14 +63,6 @@ async def survey(settings: Settings) -> Layout:
         else:
             await _check_writable(connection, written)
     return Layout(len(model), *(_topic(name, counts[name], configs[name]) for name in written))
-
-
-async def check_brokers(settings: Settings) -> None:
-    """Raise what is lastingly wrong at the addresses that the brokers advertise, such as a certificate."""
-    async with connect(settings) as connection:
-        metadata = await connection.send(MetadataRequest([]))
-    async with connect(settings, [(host, port) for _, host, port, *_ in metadata.brokers]):
-        pass
 
 
 def _replicas(name: str, code: int, found: list[tuple[Any, ...]]) -> list[list[int]]:

@@ -34,12 +34,16 @@ def test_a_leader_killed_among_three_nodes(kafka_jars):
         Pipeline(kafka) as strict,
     ):
         kafka.create_topic(strict.output, 4, replicas=3, config={"min.insync.replicas": 3})
+        victim = kafka.partitions(strict.output)[0].leader
+        # Told only of the node that will die.
+        sole = {"bootstrap_servers": cluster.bootstrap_servers.split(",")[victim]}
         with (
             Campaign(one, cluster, instances=1, delivery="at-least-once") as at_least_once,
-            Campaign(other, cluster, instances=1, delivery="exactly-once") as exactly_once,
+            Campaign(other, cluster, instances=1, delivery="exactly-once", **sole) as exactly_once,
             Campaign(strict, cluster, instances=1) as refused,
         ):
-            cluster.nodes[kafka.partitions(one.output)[0].leader].kill()
+            assert victim in {found.leader for found in kafka.partitions(one.output).values()}
+            cluster.nodes[victim].kill()
             at_least_once.wait_for_progress()
             exactly_once.wait_for_progress()
             [paused] = refused.daemons

@@ -1,0 +1,211 @@
+"""The daemon through Apache Kafka at default settings, beside a relay that only copies. Linux only.
+
+python -m benchmarks.daemon_speed POSTS.txt
+
+Every measure starts new processes, so that each post is seen once by a freshly loaded model. Posts are
+sent as `{"id": ..., "text": ...}`. Start-up, the broker and the feeding process are not counted.
+"""
+
+import argparse
+import contextlib
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import orjson
+
+from tests.kafka.broker import KafkaCluster
+from tests.kafka.client import Client
+from tests.kafka.daemon import ROOT, DaemonProcess
+from tests.kafka.waiting import wait_until
+
+Contender = Literal["relay", "at-least-once", "exactly-once"]
+
+PARTITIONS = 6
+POSTS_A_SECOND = 5700
+
+
+@dataclass(frozen=True)
+class Throughput:
+    per_cpu_second: float  # over all instances' CPU time
+    per_second: float  # by the clock, which the broker's share of the same cores also slows
+
+
+@dataclass(frozen=True)
+class Latency:
+    """From a post's being sent until the broker has appended its record, in whole milliseconds."""
+
+    median_ms: float
+    p99_ms: float
+
+
+@dataclass(frozen=True)
+class DaemonFigures:
+    relay: Throughput
+    at_least_once: Throughput
+    exactly_once: Throughput
+    two_instances: Throughput
+    relay_latency: Latency
+    daemon_latency: Latency
+    idle_cpu_share: float
+
+
+@dataclass(frozen=True)
+class _Rig:
+    kafka: Client
+    name: str
+    pids: list[int]
+
+    def cpu_seconds(self) -> float:
+        # Linux names another process's CPU clock by this formula; see clock_getcpuclockid(3).
+        return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)
+
+    def wait_for_commits(self, count: int) -> None:
+        wait_until(
+            lambda: sum(self.kafka.committed(self.name, f"{self.name}.in").values()) >= count,
+            "the last commit",
+            seconds=3600,
+        )
+
+    def appended(self, count: int) -> list[tuple[int, int]]:
+        """Each record's key, and the time in milliseconds at which the broker appended it."""
+        records = self.kafka.read(f"{self.name}.out")
+        if len(records) != count:
+            raise RuntimeError(f"{count} posts gave {len(records)} records")
+        return [(int(record.key()), record.timestamp()[1]) for record in records]
+
+
+def throughput(kafka: Client, posts: Sequence[str], contender: Contender, instances: int = 1) -> Throughput:
+    with _started(kafka, contender, instances) as rig:
+        # One transaction, so that the whole backlog appears at once to processes that are already running.
+        producer = kafka.producer({"transactional.id": rig.name, "transaction.timeout.ms": 900_000})
+        producer.init_transactions()
+        producer.begin_transaction()
+        for number, value in enumerate(_messages(posts)):
+            if len(producer) > 50_000:
+                producer.flush()
+            producer.produce(f"{rig.name}.in", value, str(number), partition=number % PARTITIONS)
+        producer.flush()
+        cpu_before, started = rig.cpu_seconds(), time.time()
+        producer.commit_transaction()
+        rig.wait_for_commits(len(posts))
+        cpu_seconds = rig.cpu_seconds() - cpu_before
+        finished = max(appended for _, appended in rig.appended(len(posts))) / 1000
+    return Throughput(len(posts) / cpu_seconds, len(posts) / (finished - started))
+
+
+def latency(kafka: Client, posts: Sequence[str], contender: Contender, rate: int = POSTS_A_SECOND) -> Latency:
+    """The first tenth of the posts open connections and warm the broker, and are left out."""
+    messages = _messages(posts[: 30 * rate])
+    with _started(kafka, contender, 1) as rig:
+        producer = kafka.producer({"linger.ms": 1})
+        producer.list_topics(f"{rig.name}.in")
+        started = time.monotonic()
+        for number, value in enumerate(messages):
+            if started + number / rate > time.monotonic():
+                time.sleep(0.001)
+            sent_ms = time.time_ns() // 1_000_000
+            producer.produce(f"{rig.name}.in", value, str(sent_ms), partition=number % PARTITIONS)
+            producer.poll(0)
+        producer.flush()
+        rig.wait_for_commits(len(messages))
+        delays = [appended - sent for sent, appended in sorted(rig.appended(len(messages)))]
+    percentiles = statistics.quantiles(delays[len(delays) // 10 :], n=100)
+    return Latency(percentiles[49], percentiles[98])
+
+
+def idle_cpu_share(kafka: Client, seconds: float = 20) -> float:
+    """The share of one core that the daemon uses on a quiet topic."""
+    with _started(kafka, "at-least-once", 1) as rig:
+        before = rig.cpu_seconds()
+        time.sleep(seconds)
+        return (rig.cpu_seconds() - before) / seconds
+
+
+def measure(posts: Sequence[str]) -> DaemonFigures:
+    with KafkaCluster(jvm=("-Xmx1g",)) as cluster:
+        kafka = Client(cluster.bootstrap_servers)
+        # A new JVM is slow until it has compiled its paths.
+        for warm_up in ("relay", "exactly-once"):
+            latency(kafka, posts[: 5 * POSTS_A_SECOND], warm_up)
+        return DaemonFigures(
+            relay=throughput(kafka, posts, "relay"),
+            at_least_once=throughput(kafka, posts, "at-least-once"),
+            exactly_once=throughput(kafka, posts, "exactly-once"),
+            two_instances=throughput(kafka, posts, "at-least-once", instances=2),
+            relay_latency=latency(kafka, posts, "relay"),
+            daemon_latency=latency(kafka, posts, "at-least-once"),
+            idle_cpu_share=idle_cpu_share(kafka),
+        )
+
+
+def report(figures: DaemonFigures) -> str:
+    lines = []
+    for name, figure in vars(figures).items():
+        if isinstance(figure, Throughput):
+            text = f"{figure.per_cpu_second:,.0f} posts a CPU-second, {figure.per_second:,.0f} a second"
+        elif isinstance(figure, Latency):
+            text = (
+                f"median {figure.median_ms:.0f} ms, p99 {figure.p99_ms:.0f} ms at {POSTS_A_SECOND:,} a second"
+            )
+        else:
+            text = f"{figure:.2%} of a core"
+        lines.append(f"{name.replace('_', ' '):16}{text}")
+    return "\n".join(lines)
+
+
+def _messages(posts: Sequence[str]) -> list[bytes]:
+    return [orjson.dumps({"id": str(number), "text": text}) for number, text in enumerate(posts)]
+
+
+@contextlib.contextmanager
+def _started(kafka: Client, contender: Contender, instances: int) -> Iterator[_Rig]:
+    name = f"speed-{uuid.uuid4().hex[:8]}"
+    topics = {"input_topic": f"{name}.in", "output_topic": f"{name}.out"}
+    kafka.create_topic(topics["input_topic"], PARTITIONS)
+    kafka.create_topic(topics["output_topic"], PARTITIONS, config={"message.timestamp.type": "LogAppendTime"})
+    with contextlib.ExitStack() as stack:
+        if contender == "relay":
+            command = [
+                sys.executable,
+                "-m",
+                "benchmarks.relay",
+                kafka.bootstrap_servers,
+                *topics.values(),
+                name,
+            ]
+            relay = stack.enter_context(subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE))
+            stack.callback(relay.kill)
+            if not (relay.stdout and relay.stdout.readline()):
+                raise RuntimeError("the relay did not start")
+            pids = [relay.pid]
+        else:
+            settings = {"bootstrap_servers": kafka.bootstrap_servers, "group_id": name, "delivery": contender}
+            daemons = [stack.enter_context(DaemonProcess(settings | topics)) for _ in range(instances)]
+            share = PARTITIONS // instances
+            wait_until(
+                lambda: all(one.metric("stream_norm_assigned_partitions") == share for one in daemons),
+                "the partitions to be shared",
+            )
+            pids = [daemon.process.pid for daemon in daemons]
+        time.sleep(2)  # for producers and first fetches
+        yield _Rig(kafka, name, pids)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("posts", type=Path, help="A file with one post a line.")
+    lines = parser.parse_args().posts.read_text(encoding="utf-8-sig").split("\n")
+    print(report(measure(list(dict.fromkeys(filter(str.strip, lines))))))
+
+
+if __name__ == "__main__":
+    main()

@@ -5,19 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from stream_norm.result import KINDS
+from stream_norm.text.apostrophes import closing_quotes, takes_apostrophe
 from stream_norm.text.batch import TokenBatch
 from stream_norm.text.entities import decode_entities
 from stream_norm.text.proposal import Proposal
 from stream_norm.text.spans import place_changes
 from stream_norm.text.style import follow_capitals, prefers_curly_apostrophes
-from stream_norm.text.traits import ENTITY, NO_CAPITALS
+from stream_norm.text.traits import ENTITY, GLUED, NO_CAPITALS
 
 _WORD = KINDS.index("word")
 
 
 def in_authors_style(batch: TokenBatch, proposals: Iterable[Proposal], lowercase: bool) -> Iterator[Proposal]:
     tokens, bounds = batch.tokens, batch.bounds.tolist()
+    access, last = batch.access, len(tokens) - 1
     curly: dict[int, bool] = {}
+    quotes: dict[int, set[int]] = {}
     for proposal in proposals:
         start, length, form, stage, confidence = proposal
         post = bisect_right(bounds, start) - 1
@@ -30,7 +33,14 @@ def in_authors_style(batch: TokenBatch, proposals: Iterable[Proposal], lowercase
                 curly[post] = prefers_curly_apostrophes(tokens[bounds[post] : bounds[post + 1]])
             if curly[post]:
                 form = form.replace("'", "’")
-        if form != " ".join(tokens[start : start + length]):
+        stop = start + length
+        if form == " ".join(tokens[start:stop]):
+            continue
+        if stop <= last and access[stop] == GLUED and batch.words[stop] == "'" and takes_apostrophe(form):
+            if post not in quotes:
+                quotes[post] = closing_quotes(batch, range(bounds[post], bounds[post + 1]))
+            yield Proposal(start, length + (stop not in quotes[post]), form, stage, confidence)
+        else:
             yield proposal if form is proposal.form else Proposal(start, length, form, stage, confidence)
 
 

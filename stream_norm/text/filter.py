@@ -1,6 +1,7 @@
 """The filter: which tokens a model may change."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from stream_norm.text.grammar import CLIPPED_WORDS, SLASHED_WORDS
@@ -13,8 +14,12 @@ _DIGITS = frozenset("0123456789")
 
 # Marks that part words wherever they stand, and marks that do so only with no word on their other side.
 _SEPARATOR = re.compile(r'[,;!?"“”„«»…—–¡¿。、，！？]+|\.{2,}|-{2,}|&quot;')
-_OPENER = re.compile(r"[(\[{'‘’*~>]+|&gt;")
-_CLOSER = re.compile(r"[.:)\]}'’*~]+")
+_OPENER = re.compile(r"[(\[{'*~>|]+|&gt;")
+_CLOSER = re.compile(r"[.:)\]}'*~<>|^]+|&gt;|&lt;")
+# Beyond ASCII, these may stand on either side: dingbats, brackets, bullets, arrows and invisible marks.
+_ORNAMENT_CATEGORIES = frozenset({"So", "Ps", "Pe", "Pi", "Pf", "Po", "Cf", "Co", "Mn"})
+_ORNAMENT_SIGNS = re.compile("[←-⇿～｜]")
+_NAME_AND_UNIT_SIGNS = "™®©℠°′″§"
 _SENTENCE_END = re.compile(r"[.,!?]+")
 
 
@@ -40,6 +45,11 @@ def is_glued(pieces: Sequence[Piece], index: int) -> bool:
     return _holds_on_left(pieces, index) or _holds_on_right(pieces, index)
 
 
+def is_trailing_apostrophe(pieces: Sequence[Piece], index: int) -> bool:
+    """Whether a mark ends what it touches: `goin'`, `the boys'` or `'hi!'`."""
+    return index > 0 and pieces[index][0] in ("'", "’") and not _is_word_or_number(pieces, index + 1)
+
+
 def _holds_on_left(pieces: Sequence[Piece], index: int) -> bool:
     if index == 0:
         return False
@@ -50,7 +60,9 @@ def _holds_on_left(pieces: Sequence[Piece], index: int) -> bool:
         return False
     if mark == ":":  # `@sam:pls`, but not the shortcode `:thx:`
         return not _is_text(pieces, index - 2)
-    return not _OPENER.fullmatch(mark) or _is_text(pieces, index - 2)
+    if mark == ".":
+        return not _parts_sentences(pieces, index - 1)
+    return not (_OPENER.fullmatch(mark) or _is_ornament(mark)) or _is_text(pieces, index - 2)
 
 
 def _holds_on_right(pieces: Sequence[Piece], index: int) -> bool:
@@ -61,10 +73,28 @@ def _holds_on_right(pieces: Sequence[Piece], index: int) -> bool:
         return kind not in ("emoticon", "hashtag")
     if _SEPARATOR.fullmatch(mark):
         return False
-    if mark in "'’" and pieces[index][0].lower().endswith("in"):  # `goin'` must not become `going'`
-        return True
-    runs_on = _is_text(pieces, index + 2) and pieces[index + 2][1] in ("word", "number")
-    return not _CLOSER.fullmatch(mark) or runs_on
+    if _is_word_or_number(pieces, index + 2):
+        return mark != "." or not _parts_sentences(pieces, index + 1)
+    return not (_CLOSER.fullmatch(mark) or _is_ornament(mark))
+
+
+def _is_ornament(mark: str) -> bool:
+    first = mark[0]
+    if first.isascii() or first in _NAME_AND_UNIT_SIGNS:
+        return False
+    return unicodedata.category(first) in _ORNAMENT_CATEGORIES or _ORNAMENT_SIGNS.match(first) is not None
+
+
+def _parts_sentences(pieces: Sequence[Piece], stop: int) -> bool:
+    """Whether a full stop only lacks its space, as in `come here.Pls`, unlike `main.cpp` or `os.path.Dir`."""
+    if stop != 1 or any(token == "." for token, _ in pieces[3:-1]):
+        return False
+    before, after = pieces[0][0], pieces[2][0]
+    return len(before) > 1 and before.islower() and after[0].isupper() and after == after.capitalize()
+
+
+def _is_word_or_number(pieces: Sequence[Piece], index: int) -> bool:
+    return index < len(pieces) and pieces[index][1] in ("word", "number")
 
 
 def _is_text(pieces: Sequence[Piece], index: int) -> bool:

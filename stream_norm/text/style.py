@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from stream_norm.text.traits import NO_CAPITALS, shape_of
 
@@ -44,13 +45,18 @@ def _follow_neighbours(form: str, before: Sequence[str], after: Sequence[str], *
     if not left and not right:
         shouting = alone
     else:
-        shouting = any(len(side) == 2 and all(map(str.isupper, side)) for side in (left, right))
-        shouting = shouting or all(map(str.isupper, left + right))
+        shouting = all(map(str.isupper, left + right)) or _shouts(before, left) or _shouts(after, right)
     if shouting:
         return form.upper()
     form = _PRONOUN.sub("I", form)
     in_title = len(left + right) >= 2 and all(word[0].isupper() for word in left + right)
     return _capitalise(form) if in_title or _starts_sentence(before) else form
+
+
+def _shouts(tokens: Sequence[str], telling: list[str]) -> bool:
+    """Two words in capitals on one side, unless they are a list, as in `UN, EU`."""
+    in_capitals = len(telling) == 2 and all(map(str.isupper, telling))
+    return in_capitals and telling == _telling_words(list(takewhile(",".__ne__, tokens)))
 
 
 def _telling_words(tokens: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from stream_norm.result import KINDS, Kind
 from stream_norm.text import entities as html
-from stream_norm.text.filter import is_glued, is_lone_digit, is_plain_word
+from stream_norm.text.filter import is_glued, is_lone_digit, is_plain_word, is_trailing_apostrophe
 from stream_norm.text.grammar import APOSTROPHES
 from stream_norm.text.tokenizer import cut_chunk, kind_of
 
@@ -18,6 +18,8 @@ NO_CAPITALS, CAPITALISED, ALL_CAPITALS, MIXED = range(4)
 # CLOSED is closed to the model only, and GLUED to the user's lexicon as well.
 EDITABLE, CLOSED, GLUED, ENTITY = range(4)
 
+# X cuts at 140 characters. Without its spaces, and with emoji that count double, such a post has more.
+_SHORTEST_CUT_POST = 80
 _KIND_INDEX = {kind: index for index, kind in enumerate(KINDS)}
 _OTHER_APOSTROPHE = re.compile(f"[{APOSTROPHES[1:]}]")
 
@@ -56,6 +58,8 @@ def describe_chunk(chunk: str, entities: bool) -> Row:
                     shape = shape_of(token)
             elif entities and "&" in token and kind in ("symbol", "emoticon") and html.ENTITY.search(token):
                 word, access = fold(html.decode_entities(token)), ENTITY
+            elif is_trailing_apostrophe(pieces, index):
+                access = GLUED
             row += token, word, pack(kind, access, shape)
     return tuple(row)
 
@@ -75,4 +79,7 @@ def close_cut_word(rows: list[Any], start: int) -> None:
         if last > start and rows[last + 2] == pack("url", CLOSED):
             last -= 3
     if last > start and rows[last] == "…" and rows[last - 1] >> ACCESS_SHIFT == EDITABLE:
-        rows[last - 1] |= GLUED << ACCESS_SHIFT
+        has_link, is_retweet = last < len(rows) - 3, rows[start] == "RT"
+        # Phones turn three typed dots into `…`, so in a short post it is the author's own.
+        if has_link or is_retweet or sum(map(len, rows[start::3])) >= _SHORTEST_CUT_POST:
+            rows[last - 1] |= GLUED << ACCESS_SHIFT

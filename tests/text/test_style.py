@@ -29,6 +29,7 @@ from tests.table_model import table_normalizer
         ("that was fun LOL", "that was fun laughing out loud"),
         ("LOL that was fun", "Laughing out loud that was fun"),
         ("that was SO FUN LOL ok", "that was SO FUN LAUGHING OUT LOUD ok"),
+        ("the UN, EU, LOL and more", "the UN, EU, laughing out loud and more"),
         ("well IDK really", "well I don't know really"),
     ],
 )

@@ -81,7 +81,10 @@ def test_entities_are_decoded_once_and_only_when_asked():
     assert [each.normalized for each in results] == ["&amp; you", "& you"]
 
 
-@pytest.mark.parametrize("lang", [None, "", "en", "EN-gb", "en_US", "und", "zxx", "qme", "art", float("nan")])
+@pytest.mark.parametrize(
+    "lang",
+    [None, "", "en", "EN-gb", "en_US", "English (UK)", "und", "zxx", "qme", "art", "Unknown", float("nan")],
+)
 def test_english_and_undeclared_posts_are_normalized(lang):
     assert normalizer.normalize("u", lang).normalized == "you"
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 _ENGLISH = ("en", "eng", "english")
 _NO_LANGUAGE = ("", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst")
+# What language detectors and hand-kept tables write instead.
+_UNKNOWN = ("un", "unk", "unknown", "undefined", "undetermined", "none", "null")
 
 
 @lru_cache(maxsize=512)
@@ -15,5 +17,5 @@ def is_other_language(lang: str | float | None) -> bool:
         return False
     if not isinstance(lang, str):
         raise TypeError("a language is a str")
-    primary = re.split("[-_]", lang.strip().lower(), maxsplit=1)[0]
-    return primary not in _ENGLISH and primary not in _NO_LANGUAGE
+    primary = re.split(r"[-_,;\s]", lang.strip().lower(), maxsplit=1)[0]
+    return primary not in _ENGLISH + _NO_LANGUAGE + _UNKNOWN

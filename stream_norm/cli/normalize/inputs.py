@@ -11,12 +11,15 @@ from pathlib import Path
 
 from stream_norm.errors import InputError, OptionError
 from stream_norm.formats.files.entries import BadRow, Contents, Entry
-from stream_norm.formats.files.reading import FORMAT_BY_EXTENSION, extension
+from stream_norm.formats.files.reading import FORMAT_BY_EXTENSION, UNSUPPORTED_EXTENSIONS, extension
 from stream_norm.formats.files.source import is_undecoded
 from stream_norm.formats.messages import MessageError, Post, check_length
+from stream_norm.text.tokenizer import kind_of
 
-_FILE_EXTENSIONS = {*FORMAT_BY_EXTENSION, ".zip", ".xlsx", ".parquet"} - {".js"}
-_PATH_START = re.compile(r"\.{0,2}/\S+[/.]\w+\Z|\.{1,2}/\w|(?:\S*/)?tweets?(?:-part\d+)?\.js\Z")
+_FILE_EXTENSIONS = {*FORMAT_BY_EXTENSION, *UNSUPPORTED_EXTENSIONS} - {".js"}
+_LONGEST_NAME = 4096
+_OTHER_FILE_NAME = re.compile(r"\S*\w\w\.[a-z][a-z0-9]{2,6}")
+_PATH_START = re.compile(r"\.{0,2}/\S+[/.]\w+\Z|(?:\.{1,2}|~)/\w|(?:\S*/)?tweets?(?:-part\d+)?\.js\Z")
 
 
 @dataclass(frozen=True)
@@ -77,12 +80,17 @@ def argument_posts(texts: Sequence[str]) -> Contents:
 
 def _names_file(argument: str) -> bool:
     """A misspelt file name is to be reported, not normalized."""
-    if argument == "-" or _is_file(argument):
+    if argument == "-" or _is_file(argument) or _is_folder(argument):
         return True
-    if len(argument.split()) != 1 or "://" in argument:
+    if "://" in argument or len(argument) > _LONGEST_NAME:
         return False
-    is_folder = "/" in argument[1:] and _is_folder(argument)
-    return is_folder or extension(argument) in _FILE_EXTENSIONS or _PATH_START.match(argument) is not None
+    if extension(argument) in _FILE_EXTENSIONS or argument.endswith(".gz"):
+        return True
+    if len(argument.split()) != 1:
+        return False
+    if _PATH_START.match(argument) or _is_folder(argument.rpartition("/")[0]):
+        return True
+    return _OTHER_FILE_NAME.fullmatch(argument) is not None and kind_of(argument) in ("word", "number")
 
 
 # Unlike Path's methods, os.path's do not raise for a post that is too long to be a name.

@@ -14,27 +14,19 @@ from stream_norm.formats.files.encoders import (
     TextEncoder,
 )
 from stream_norm.formats.files.entries import Contents
-from stream_norm.formats.files.reading import extension
+from stream_norm.formats.files.reading import FORMAT_BY_EXTENSION, UNSUPPORTED_EXTENSIONS, extension
 from stream_norm.formats.record import check_fields
 
 if TYPE_CHECKING:
     from stream_norm.normalizer import Normalizer
 
-_FORMAT_BY_EXTENSION = {
-    ".txt": "text",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "tsv",
-}
-_UNWRITABLE_EXTENSIONS = (".xlsx", ".xls", ".parquet", ".zip")
+_FORMAT_BY_EXTENSION = {**FORMAT_BY_EXTENSION, ".txt": "text", ".js": None}
 
 
 def named_format(arguments: argparse.Namespace, output: Path | None) -> str | None:
     """The format that the flags or the output's name ask for, checked against the other flags."""
     suffix = extension(output.name) if output else ""
-    if suffix in _UNWRITABLE_EXTENSIONS and not arguments.output_format:
+    if suffix in UNSUPPORTED_EXTENSIONS and not arguments.output_format:
         raise OptionError(f"cannot write {suffix} files; name the output .csv, .jsonl or .txt")
     output_format: str | None = arguments.output_format or _FORMAT_BY_EXTENSION.get(suffix)
     if arguments.explain and output_format not in (None, "text"):

@@ -20,6 +20,7 @@ _ID_NAMES = ("idstr", "tweetid", "statusid", "postid", "id")
 _LANG_NAMES = ("lang", "language")
 # Taken only where the table has exactly one of them.
 _OTHER_TEXT_NAMES = ("tweet", "tweettext", "post", "posttext", "content", "body", "message", "comment")
+_ALL_TEXT_NAMES = _TEXT_NAMES + _OTHER_TEXT_NAMES
 
 
 class _LayoutError(Exception):
@@ -41,12 +42,14 @@ class Layout:
 
 
 def is_header(line: str, options: ReadOptions) -> bool:
-    """Whether a first line is plainly a table's: names without spaces, the text's among them."""
-    wanted = (_key(options.text_field),) if options.text_field else _TEXT_NAMES
-    return " " not in line.strip() and any(
-        len(cells) > 1 and any(_key(cell) in wanted for cell in cells)
-        for _, cells in _splits(line, ",", options)
-    )
+    """Whether a first line is plainly a table's, where `like,comment,share` and `call, text` are posts."""
+    for _, cells in _splits(line, ",", options):
+        keys = set(map(_key, cells))
+        if len(cells) > 1 and " " not in line.strip() and keys.intersection(_TEXT_NAMES):
+            return True
+        if keys.intersection(_ALL_TEXT_NAMES) and keys.intersection(_ID_NAMES + _LANG_NAMES):
+            return True
+    return False
 
 
 def find_layout(source: Source, default_delimiter: str, options: ReadOptions) -> Layout:
@@ -60,13 +63,17 @@ def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -
     by_number = (options.text_field or "").isdecimal()
     if options.header is False and not by_number:
         raise _LayoutError("without a header, give the text's column number with --text-field")
-    wanted = (_key(options.text_field),) if options.text_field else _TEXT_NAMES + _OTHER_TEXT_NAMES
-    for title_lines, (number, line) in enumerate(islice(source.head(), _MAX_TITLE_LINES)):
+    wanted = (_key(options.text_field),) if options.text_field else _ALL_TEXT_NAMES
+    passed: dict[int, str] = {}
+    for number, line in islice(source.head(), _MAX_TITLE_LINES):
+        above = list(passed.values()) if number - 1 in passed else []  # a blank line ends a title
         for delimiter, cells in _splits(line, default_delimiter, options):
             keys = list(map(_key, cells))
             if by_number and len(cells) >= int(options.text_field or 0):
                 has_header = _has_header(keys, options)
             elif not by_number and any(key in wanted for key in keys):
+                if _is_data(keys, above, delimiter, options):
+                    continue
                 has_header = True
             else:
                 continue
@@ -78,16 +85,25 @@ def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -
                 spaced=has_header and 0 < line.count(delimiter + " ") == line.count(delimiter),
                 names=tuple(names),
                 first_data_line=number + 1 if has_header else 1,
-                title_lines=title_lines if has_header else 0,
+                title_lines=len(passed) if has_header else 0,
                 text=_named(names, options.text_field) if options.text_field else _text_column(names),
                 id=_named(names, options.id_field) if options.id_field else _usual(names, _ID_NAMES),
                 lang=_named(names, options.lang_field) if options.lang_field else _usual(names, _LANG_NAMES),
                 meta={name: _named(names, name) for name in options.meta_fields},
             )
+        passed[number] = line
     raise _LayoutError(
         f"no column is {'number' if by_number else 'named'} {options.text_field or 'text'}; "
         "give the text's column, by name or number, with --text-field, and a rare separator with --delimiter"
     )
+
+
+def _is_data(keys: Sequence[str], above: Sequence[str], delimiter: str, options: ReadOptions) -> bool:
+    """Whether a row under one as full only happens to hold a name: `7,comment,hi` under `n,type,caption`."""
+    if options.text_field or set(keys).intersection(_ID_NAMES + _LANG_NAMES):
+        return False
+    rows = (next(_reader([line[:_MAX_HEADER_CHARS]], delimiter, options)) for line in above)
+    return any(1 < sum(map(bool, keys)) <= sum(map(bool, row)) for row in rows)
 
 
 def _splits(line: str, default_delimiter: str, options: ReadOptions) -> Iterator[tuple[str, list[str]]]:

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from pathlib import PurePath
 
+from stream_norm.errors import InputError
 from stream_norm.formats.files.columns import find_layout, is_header
 from stream_norm.formats.files.entries import Contents, FileFormat, ReadOptions
 from stream_norm.formats.files.message_files import ARCHIVE_START, read_document, read_lines
@@ -21,6 +22,7 @@ FORMAT_BY_EXTENSION: dict[str, FileFormat] = {
     ".tsv": "tsv",
     ".tab": "tsv",
 }
+UNSUPPORTED_EXTENSIONS = (".xlsx", ".xls", ".ods", ".parquet", ".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst")
 # A list, or an object that stays open at the end of the line.
 _DOCUMENT_START = re.compile(r"\s*+(?:\[|.*[\[{]\s*+\Z)")
 
@@ -30,9 +32,11 @@ def extension(name: str) -> str:
 
 
 def read_contents(source: Source, options: ReadOptions) -> Contents:
+    if (suffix := extension(source.name)) in UNSUPPORTED_EXTENSIONS:
+        raise InputError(f"{source.name}: cannot read {suffix} files; unpack it, or save it as CSV")
     file_format = options.input_format
     if file_format == "auto":
-        file_format = FORMAT_BY_EXTENSION.get(extension(source.name), "auto")
+        file_format = FORMAT_BY_EXTENSION.get(suffix, "auto")
     _, first_line = next(source.head(), (0, ""))
     if not first_line:
         return Contents("empty", iter(()))
@@ -44,7 +48,8 @@ def read_contents(source: Source, options: ReadOptions) -> Contents:
     ):
         layout = find_layout(source, "\t" if file_format == "tsv" else ",", options)
         rows = read_rows(source, layout, options.quotes)
-        return Contents("tsv" if file_format == "tsv" else "csv", rows, layout.names, layout.title_lines)
+        is_tsv = file_format == "tsv" or (file_format == "auto" and layout.delimiter == "\t")
+        return Contents("tsv" if is_tsv else "csv", rows, layout.names, layout.title_lines)
     if is_json and _is_document(source, file_format, first_line):
         return Contents("json", read_document(source, message_reader("json", options)))
     line_format: InputFormat = "auto" if file_format == "auto" else "json" if is_json else "text"
@@ -62,7 +67,9 @@ def _opens_json(line: str) -> bool:
 
 
 def _opens_table(line: str, options: ReadOptions) -> bool:
-    return options.delimiter is not None or options.header is not None or is_header(line, options)
+    """Plain text has no fields, so a flag that names one says that this is a table."""
+    is_declared = options.text_field or options.delimiter or options.header is not None
+    return bool(is_declared) or is_header(line, options)
 
 
 def _is_document(source: Source, file_format: FileFormat, first_line: str) -> bool:

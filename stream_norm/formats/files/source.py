@@ -16,10 +16,6 @@ _BLOCK_BYTES = 1024 * 1024
 _GZIP_START = b"\x1f\x8b"
 # Undecodable bytes become lone surrogates, so that one bad row does not cost the file.
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_UNREADABLE_STARTS = {
-    ("\udcff\udcfe", "\udcfe\udcff"): "it is UTF-16: pass --encoding utf-16",
-    ("PK\x03\x04",): "it is a zip file or a workbook: unpack it, or save it as CSV",
-}
 
 
 class _Blocks(io.RawIOBase):
@@ -85,9 +81,9 @@ class Source:
         if (line := next(self._lines, None)) is None:
             return False
         if not self._head:
-            for starts, problem in _UNREADABLE_STARTS.items():
-                if line.startswith(starts):
-                    raise InputError(f"{self.name}: {problem}")
+            # No row of such a file would be readable, so one message stands for them all.
+            if is_undecoded(line) and line.find("\0") > 0:
+                raise InputError(f"{self.name}: {self.undecodable}")
             line = line.removeprefix("\ufeff")
         self._head.append(line)
         return True

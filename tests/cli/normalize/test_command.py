@@ -48,11 +48,25 @@ def test_each_argument_is_a_post(normalize):
     assert output.splitlines() == ["you are great", posts[1].replace("u", "you"), *posts[2:6], "you " * 3000]
 
 
-@pytest.mark.parametrize("name", ["tweest.csv", "data/tweets.js", "./posts", "/no/such", "a.jsonl.gz"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *["tweest.csv", "data/tweets.js", "./posts", "/no/such", "a.jsonl.gz", "posts.gz", "my posts.csv"],
+        *["posts.cvs", "day_2.log", "2026-03.jsnol", "~/posts", "exports/posts"],
+    ],
+)
 def test_a_misspelt_file_is_not_normalized(normalize, name):
+    Path("exports").mkdir()
     status, output, errors = normalize(name)
     assert (status, output) == (1, "")
     assert f"{name} is not a file" in errors
+
+
+def test_a_folder_is_not_normalized(normalize):
+    Path("exports").mkdir()
+    status, output, errors = normalize("exports")
+    assert (status, output) == (1, "")
+    assert "exports is a folder" in errors
 
 
 def test_text_flag_takes_a_files_name_as_a_post(normalize):
@@ -67,6 +81,8 @@ def test_output_follows_input(normalize):
         ["-1", "'@sam u r gr8", "'@sam you are great"],
     ]
     assert "-1,@sam u r gr8,@sam you are great" in normalize("a.csv", "--raw-csv")[1]
+    Path("a.txt").write_text("id\ttext\n1\tu\n")
+    assert normalize("a.txt")[1].splitlines() == ["id\ttext\tnormalized", "1\tu\tyou"]
     Path("a.jsonl").write_text('{"id": 1, "text": "u", "by": {"n": 7}}\n')
     (record,) = records(normalize("a.jsonl", "--meta-fields", "by.n")[1])
     assert (record["id"], record["normalized"], record["meta"]) == ("1", "you", {"by.n": 7})
@@ -136,6 +152,7 @@ def test_an_input_is_never_the_output(normalize):
         ["--fields=id", "--output-format=text"],
         ["--explain", "-o=a.csv"],
         ["--min-confidence=2"],
+        ["-o=a.jsonl.bz2"],
     ],
 )
 def test_flags_that_cannot_work_are_refused(normalize, flags):

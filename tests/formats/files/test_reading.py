@@ -60,6 +60,8 @@ def test_file_case(case):
         ("a.csv", 'text,id,id_str,full_text\ncut,9e1,1,"u r gr8, café"\ncut,9e1,2,c u\n'),
         ("a.tsv", "id\ttext\n1\tu r gr8, café\n2\tc u\n"),
         ("standard input", CSV),
+        ("standard input", CSV.replace("id,text", "Tweet ID,Tweet Text")),
+        ("a.txt", "id\ttweet\n1\tu r gr8, café\n2\tc u\n"),
         ("a.csv.gz", gzip.compress(CSV.encode())),
         ("standard input", gzip.compress(JSON_LINES.encode())),
         ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n")),
@@ -129,7 +131,17 @@ def test_commas_in_a_table_of_one_column_are_text():
     assert read("a.csv", 'text\nhi, u\n"a, b"\n') == [(None, "hi, u"), (None, "a, b")]
 
 
+@pytest.mark.parametrize("line", ["like,comment,share", "call, text, whatever", "text"])
+def test_a_post_that_lists_words_is_no_header(line):
+    assert read("standard input", f"{line}\nc u\n") == [(None, line), (None, "c u")]
+
+
+def test_a_title_as_wide_as_the_header_ends_at_a_blank_line():
+    assert read("a.csv", "Exported,today\n\nuser,text\nbo,c u\n") == [(None, "c u")]
+
+
 def test_columns_by_number():
+    assert read("standard input", "1,a\n2,b\n", text_field="2") == [(None, "a"), (None, "b")]
     assert read("a.csv", CSV, text_field="2") == POSTS
     assert read("a.csv", "1;a\n2;b\n", text_field="2", id_field="1") == [("1", "a"), ("2", "b")]
     assert read("a.csv", "n,said\n1,a\n", text_field="2", header=True) == [(None, "a")]
@@ -155,14 +167,18 @@ def test_a_document_may_hold_more_than_a_message():
         ("a.csv", "text,Text\na,b\n", {}, "columns 1 and 2"),
         ("a.csv", "1;hi, u\n", {"text_field": "2"}, "--delimiter"),
         ("a.csv", CSV, {"id_field": "key"}, "no column key"),
-        ("a.csv", CSV.encode("utf-16"), {}, "--encoding utf-16"),
-        ("a.csv", b"PK\3\4", {}, "workbook"),
+        ("a.csv", CSV.encode("utf-16"), {}, "--encoding"),
+        ("a.jsonl", JSON_LINES.encode("utf-16"), {}, "--encoding"),
+        ("a.xlsx", b"PK\3\4", {}, "save it as CSV"),
+        ("a.jsonl.bz2", b"BZh9", {}, "unpack it"),
+        ("a.csv", "n,type,caption\n7,comment,hi\n8,post,yo\n", {}, "--text-field"),
+        ("standard input", "u r gr8\n", {"text_field": "body"}, "no column is named body"),
         ("a.json", '[\n{"text": "a"},\n{"text" "b"}]', {}, "line 3: invalid JSON"),
         ("a.json", '[{"text": "a"},', {}, "cut short"),
         ("a.json", "[" * 100_000, {}, "too deeply"),
         ("a.gz", gzip.compress(b"a\n")[:-5], {}, "gzip"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_an_unreadable_file_names_the_cause(name, content, options, message):
     with pytest.raises(InputError, match=message):

@@ -26,8 +26,10 @@ from stream_norm.formats.files.source import Source
 
 BAD_ROWS = 3
 # What a shell reports for a program that the signal killed.
-_PIPE_CLOSED = 141
-_TERMINATED = 143
+_KILLED_BY = 128
+_PIPE_CLOSED = _KILLED_BY + 13
+# A closed terminal sends SIGHUP, which Windows lacks.
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -96,9 +98,12 @@ def _write(file: BinaryIO | io.BufferedIOBase, encoded: bytes) -> None:
 
 @contextmanager
 def _as_batch_process() -> Iterator[None]:
-    """Collects garbage rarely, and unwinds on SIGTERM so that a partial file is removed."""
+    """Collects garbage rarely, and unwinds when told to end so that a partial file is removed."""
     thresholds = gc.get_threshold()
-    handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
+    # `nohup` has set SIGHUP to be ignored, and so it stays.
+    caught = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in caught:
+        signal.signal(number, lambda received, _: sys.exit(_KILLED_BY + received))
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
@@ -106,4 +111,5 @@ def _as_batch_process() -> Iterator[None]:
     finally:
         gc.set_threshold(*thresholds)
         gc.unfreeze()
-        signal.signal(signal.SIGTERM, handler)
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)

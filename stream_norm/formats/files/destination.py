@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from stream_norm.errors import OptionError
 
 # The default, 9, takes several times as long for a few percent.
 _GZIP_LEVEL = 4
+# These lead to whatever the shell opened, which may be a file that it is appending to.
+_OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 
 
 @contextmanager
@@ -31,8 +34,8 @@ def _open_whole(path: Path) -> Iterator[io.BufferedWriter]:
     if path.is_dir():
         raise OptionError(f"{path} is a folder; give --output a file's name")
     # A pipe or a device has nothing to protect, and must not be replaced.
-    if path.exists() and not path.is_file():
-        with path.open("wb") as file:
+    if path.exists() and (not path.is_file() or _OPEN_STREAM.fullmatch(str(path))):
+        with path.open("ab") as file:
             yield file
         return
     target = path.resolve()

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -62,14 +63,30 @@ def test_a_closed_pipe_ends_it_quietly(tmp_path):
         assert (process.wait(PATIENCE), process.stderr.read()) == (141, b"")
 
 
-def test_sigterm_leaves_the_old_output_alone(tmp_path):
+@pytest.fixture
+def hangups_heard():
+    """Even if the tests run under `nohup`: a child gets the default in place of a handler."""
+    handler = signal.signal(signal.SIGHUP, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGHUP, handler)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGHUP, 129)])
+def test_a_signal_leaves_the_old_output_alone(tmp_path, hangups_heard, number, status):
     (tmp_path / "out.txt").write_text("good")
     with started("-o", tmp_path / "out.txt", stdin=PIPE) as process:
         process.stdin.write(b"u\n")
         wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob(".*")), "the partial file")
-        process.terminate()
-        assert process.wait(PATIENCE) == 143
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == status
     assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]
+
+
+def test_standard_output_by_its_name_keeps_what_the_shell_appends_to(tmp_path):
+    (path := tmp_path / "all.txt").write_text("earlier\n")
+    with path.open("a") as end, started("u", "-o", "/dev/stdout", stdout=end) as process:
+        assert process.wait(PATIENCE) == 0
+    assert path.read_text() == "earlier\nyou\n"
 
 
 def test_appending_to_the_input_is_refused(tmp_path):

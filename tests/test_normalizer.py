@@ -95,6 +95,14 @@ def test_a_post_in_another_language_keeps_its_words(lang):
     assert normalizer.normalize_batch(["u", "r"], lang)[1].normalized == "r"
 
 
+def test_what_pandas_hands_over():
+    missing = type("NAType", (), {"__repr__": lambda _: "<NA>"})()
+    assert normalizer.normalize("u", missing).normalized == "you"
+    frame = type("DataFrame", (), {"columns": ["text"], "__iter__": lambda self: iter(self.columns)})()
+    with pytest.raises(InputError, match="must be a list, not DataFrame"):
+        normalizer.normalize_batch(frame)
+
+
 def test_lowercase_touches_words_only():
     result = table_normalizer(lowercase=True).normalize("Idk Mr. ÉTÉ @Sam #Tag $U :D 5G https://t.co/Ab")
     assert result.normalized == "i don't know mr. été @Sam #Tag $U :D 5G https://t.co/Ab"

@@ -128,7 +128,7 @@ def _emoticon(entities: bool) -> str:
         | {less} /? 3++ (?!\d|[.,]\d)
         | {_START} (?: [xX]-?D++ | [oO0][_.][oO0] | T[_.]T | [xXuUnQ]_[xXuUnQ] | \\[om]/ ) {_END}
           (?!['’\-][A-Za-z])
-        | {eye} _{{1,30}}+ {eye} | \^[.\-o]?\^(?!\^) | -\.-
+        | {eye} _{{1,30}}+ {eye} | \^[.\-o]?\^(?!\^) | -\.- | ;-;
         | {more}\.?{less} | {more}\.{more} | {less}\.{less}
         | ¯\\?_\(ツ\)_/¯
     """

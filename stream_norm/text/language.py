@@ -1,6 +1,5 @@
 """What a post's declared language means for normalizing it."""
 
-import math
 import re
 from functools import lru_cache
 
@@ -12,10 +11,10 @@ _UNKNOWN = ("un", "unk", "unknown", "undefined", "undetermined", "none", "null")
 
 @lru_cache(maxsize=512)
 def is_other_language(lang: str | float | None) -> bool:
-    """False for English of any region (`en-GB`), X's codes for no language, None and pandas' NaN."""
-    if lang is None or (isinstance(lang, float) and math.isnan(lang)):
-        return False
+    """False for English of any region (`en-GB`), X's codes for no language, None and pandas' NaN and NA."""
     if not isinstance(lang, str):
+        if str(lang) in ("None", "nan", "<NA>"):
+            return False
         raise TypeError("a language is a str")
     primary = re.split(r"[-_,;\s]", lang.strip().lower(), maxsplit=1)[0]
     return primary not in _ENGLISH + _NO_LANGUAGE + _UNKNOWN

@@ -19,19 +19,20 @@ class Entry(NamedTuple):
 
 _TYPED_HEADING = re.compile(
     "words?|term|raw|from|slang|abbreviation|acronym|original|input|source|token|key|phrase|typed|short|before"
-    "|old|find|noisy"
+    "|old|find|noisy|abbr"
 )
 _FORM_HEADING = re.compile(
     "replace(ment|_with)?|form|norm|normal(i[sz]ed|_form)?|to|meaning|expansion|output|target|value|long|after"
-    "|new|clean|standard|correction"
+    "|new|clean|standard|correction|full(_form)?|definition"
 )
 _DELIMITERS = "\t,;|"
 _QUOTED = r'"(?:[^"]|"")*+"|“[^”]*+”'
 _ARROW = "-+>|=>|→|="
+_COLON_OR_DASH = ":(?= |$)|(?<= )[-–—](?= )"
 # An arrow between spaces wins, so that an entry may hold a separator: `1,000 = a thousand`.
 _SPACED_LINE = re.compile(rf"(?P<typed>{_QUOTED}|.+?) (?:{_ARROW})(?P<delimiter>)(?P<rest> .*|)")
 _LINE = re.compile(
-    rf"(?P<typed>{_QUOTED}|.+?)(?: ?(?:{_ARROW}|:(?= |$)|(?P<delimiter>[,;|])) ?(?P<rest>.*))?"
+    rf"(?P<typed>{_QUOTED}|.+?)(?: ?(?:{_ARROW}|{_COLON_OR_DASH}|(?P<delimiter>[,;|])) ?(?P<rest>.*))?"
 )
 # Comments, bullets, section headings, and the first lines that YAML and Excel write.
 _DECORATION = re.compile(r"^ *+#.*|\s#\s.*|^ *+[-*•] (?![-=→])|^\[[\w .]+\] *$|^---$|^sep=.$")
@@ -98,7 +99,7 @@ def _read_lines(text: str, path: Path) -> list[Entry]:
         place = f"{path}, line {number}"
         typed, form = _split_line(line, place)
         entries.append(Entry(_unquote(typed), _unquote(form), place))
-        if phrase is None and line == typed and line[0].islower() and len(line.split()) > 1:
+        if phrase is None and line == typed and _reads_as_replacement(line):
             phrase = entries[-1]
     if phrase and not any(entry.form for entry in entries):
         first, rest = phrase.typed.split(maxsplit=1)
@@ -107,6 +108,12 @@ def _read_lines(text: str, path: Path) -> list[Entry]:
             f'or `"{phrase.typed}"` to protect the phrase'
         )
     return entries
+
+
+def _reads_as_replacement(line: str) -> bool:
+    """`brb be right back` and `BRB be right back` do, where `New York` is a name."""
+    first, *rest = line.split()
+    return bool(rest) and (first[0].islower() or (first.isupper() and rest[0].islower()))
 
 
 def _split_line(line: str, place: str) -> tuple[str, str]:

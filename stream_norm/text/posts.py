@@ -14,8 +14,11 @@ _SLICE_CHARS = 200_000
 
 
 def as_list(items: Iterable[Any], name: str) -> list[Any]:
+    # A mapping or a data frame would give its keys or column names in place of the posts.
     if type(items) is not list and (
-        isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable)
+        isinstance(items, str | bytes | Mapping)
+        or not isinstance(items, Iterable)
+        or hasattr(items, "columns")
     ):
         raise InputError(f"{name} must be a list, not {type(items).__name__}")
     return list(items)

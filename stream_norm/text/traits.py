@@ -58,7 +58,7 @@ def describe_chunk(chunk: str, entities: bool) -> Row:
                     shape = shape_of(token)
             elif entities and "&" in token and kind in ("symbol", "emoticon") and html.ENTITY.search(token):
                 word, access = fold(html.decode_entities(token)), ENTITY
-            elif is_trailing_apostrophe(pieces, index):
+            elif word == "'" and is_trailing_apostrophe(pieces, index):
                 access = GLUED
             row += token, word, pack(kind, access, shape)
     return tuple(row)

@@ -4,6 +4,7 @@ from stream_norm import OptionError
 from tests.table_model import table_normalizer
 
 FILES = {
+    "dashes": "brb - be right back\nty – thanks, friend\nlol\n",
     "tabs": "brb\tbe right back\nty\tthanks, friend\nlol\n",
     "aligned tabs": "brb\t\tbe right back \nty\t\tthanks, friend\t\nlol\t\n",
     "equals": "# ours\n\nbrb = be right back  # a note\nty=thanks, friend\n  lol",
@@ -56,6 +57,7 @@ def test_entries_may_hold_a_separator(tmp_path):
     ("content", "message"),
     [
         ("brb be right back\nu you\n", "line 1: write `brb = be right back`"),
+        ("BRB be right back\n", "line 1: write `BRB = be right back`"),
         ("u = you\n\nu = university\n", "line 3: 'u' is both"),
         ("u = you\nu\n", "line 2: 'u' is both 'you' and protected"),
         ("u,you\nty,thanks, friend\n", "line 2 has too many columns"),
@@ -73,7 +75,7 @@ def test_entries_may_hold_a_separator(tmp_path):
         ("u = you".encode("utf-16"), "save it as UTF-8"),
         ("u = you".encode("utf-16-le"), "save it as UTF-8"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_file_that_is_unclear_is_refused_with_the_cause(tmp_path, content, message):
     with pytest.raises(OptionError, match=message):

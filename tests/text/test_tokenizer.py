@@ -28,7 +28,7 @@ WHOLE = {
     "email": "u@example.org u.r+2@mail.example.co.uk o'neil@example.ie SAM@EXAMPLE.ORG 2@example.org",
     "emoji": "👍🏽 ❤ ❤️ ©️ ℹ️ 2️⃣ 🏽",
     "emoticon": r""":) :))) :-( ;) :D :P :/ :'( :’( =) :o) >:( (: <3 <333 </3 xD XD ^_^ ^^ -_-
-        o_O T_T >_< >.< ._. @_@ \o/ ¯\_(ツ)_/¯ &lt;3 &lt;/3 &gt;:( &gt;_&lt;""",
+        o_O T_T ;-; >_< >.< ._. @_@ \o/ ¯\_(ツ)_/¯ &lt;3 &lt;/3 &gt;:( &gt;_&lt;""",
     "symbol": ". ... !!! … & &amp; &quot; © ™ % \u200b \ud83d",
 }
 

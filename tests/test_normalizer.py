@@ -262,3 +262,9 @@ def test_a_post_past_the_limit_is_refused():
 
 def test_no_posts_give_no_results():
     assert normalizer.normalize_batch([]) == normalizer.normalize_tokens([]) == []
+
+
+def test_a_result_from_a_batch_can_be_replaced_like_any_dataclass():
+    result = table_normalizer().normalize("see u")
+    changed = dataclasses.replace(result, model="other@0")
+    assert (changed.model, changed.spans, changed.tokens) == ("other@0", result.spans, ["see", "you"])

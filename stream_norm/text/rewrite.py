@@ -123,8 +123,10 @@ class _BatchResult(Result):
     def kinds(self) -> list[Kind]:  # type: ignore[override]
         return self._layout.kinds[self._post]
 
-    def __repr__(self) -> str:
-        return repr(Result(*self._values()))
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[Result]:  # type: ignore[override]
+        """What `repr` names and `dataclasses.replace` builds."""
+        return Result
 
 
 @lru_cache(maxsize=4096)

@@ -86,6 +86,9 @@ class CandidateFinder:
 
     def _known_forms(self, word: str) -> Candidates:
         found = dict(self._spellings.get(word, ()))
+        if "'" in word and not self.vocabulary.is_standard(word):  # misplaced, as in `did'nt`
+            bare = self._spellings.get(word.replace("'", ""), {})
+            found = {form: CONTRACTION for form in bare if "'" in form} | found
         for form, count in self.dictionary.forms(word).items():
             if form in found or count >= _LABELS_TO_OVERRULE or not self._is_right(word):
                 found[form] = found.get(form, 0) | LABELLED

@@ -13,6 +13,7 @@ from stream_norm.model.default.shortlists import Shortlister, probabilities
 from stream_norm.model.default.vocabulary import EDGE, UNKNOWN_WORD, Trait, Vocabulary
 from stream_norm.result import KINDS
 from stream_norm.text.batch import TokenBatch
+from stream_norm.text.traits import CAPITALISED
 
 # A token's style is the shape of its capitals if it is a word, and otherwise one of these.
 _SHAPES = 4
@@ -24,11 +25,22 @@ _STYLE = np.array(
 )
 _STYLE_TABLE = torch.from_numpy(_STYLES)
 
+
+def _neighbourhood(before: int, own: int, after: int) -> list[float]:
+    """The styles of three tokens, and whether they put the middle one in a run of names inside a sentence."""
+    in_name = own == CAPITALISED and before < _SHAPES and (before == CAPITALISED or 0 < after < _SHAPES)
+    return [*_STYLES[before], *_STYLES[own], *_STYLES[after], in_name]
+
+
+_NEIGHBOURHOODS = np.array(
+    [_neighbourhood(*styles) for styles in np.ndindex(3 * (len(_STYLES),))], np.float32
+).reshape(*3 * (len(_STYLES),), -1)
+
 _AFTER_APOSTROPHE = frozenset(["d", "em", "ll", "m", "re", "s", "t", "ve"])
 _OFFSETS = np.arange(-REACH, REACH + 1)
 _NEAREST = slice(REACH - 1, REACH + 2)
 _POST_FEATURES = 4 + _SHAPES
-TOKEN_FEATURES = 3 * (len(_STYLES) + len(Trait)) + _POST_FEATURES
+TOKEN_FEATURES = 3 * (len(_STYLES) + len(Trait)) + 1 + _POST_FEATURES
 FORM_FEATURES = 3 + SOURCE_COUNT + len(Trait)
 
 
@@ -99,8 +111,9 @@ def gather_choices(
     around, inside = surround(positions, reading.posts)
     window_ids = np.where(inside, reading.ids[around], EDGE)
     styles = _STYLE[batch.kinds, batch.shapes]
+    nearest = np.where(inside, styles[around], _NO_TOKEN)[:, _NEAREST]
     token_features = (
-        _STYLES[np.where(inside, styles[around], _NO_TOKEN)[:, _NEAREST]].reshape(len(positions), -1),
+        _NEIGHBOURHOODS[nearest[:, 0], nearest[:, 1], nearest[:, 2]],
         vocabulary.traits[window_ids[:, _NEAREST]].reshape(len(positions), -1),
         _describe_posts(batch, reading, styles, positions, np.bincount(owners, priors)),
     )

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from stream_norm.errors import BundleError
 from stream_norm.model.bundle import Arrays
 from stream_norm.model.default.pairs import CHARACTERS, PAIR_FEATURES
 
@@ -40,7 +41,7 @@ class Standardizer(nn.Module):
 
     def fit(self, features: Tensor) -> None:
         self.center.copy_(features.mean(0))
-        self.scale.copy_(1 / features.std(0, correction=0).clamp(min=0.25))
+        self.scale.copy_(1 / features.std(0, correction=0).clamp(min=0.2))
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.center) * self.scale
@@ -150,7 +151,8 @@ def export_weights(network: nn.Module) -> Arrays:
 
 
 def load_weights(network: nn.Module, arrays: Arrays, device: torch.device) -> None:
-    network.load_state_dict(
-        {name: torch.from_numpy(value.astype(np.float32)) for name, value in arrays.items()}
-    )
+    try:
+        network.load_state_dict({name: torch.from_numpy(value).float() for name, value in arrays.items()})
+    except RuntimeError as error:
+        raise BundleError("the bundle is damaged: its weights do not fit its settings") from error
     network.to(device).eval().requires_grad_(False)

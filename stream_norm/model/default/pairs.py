@@ -9,11 +9,11 @@ import numpy as np
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Postfix, Prefix
 
 from stream_norm.model.default.candidates import LONGEST_WORD, SOURCE_COUNT, CandidateFinder
-from stream_norm.model.default.spelling_keys import squeeze
+from stream_norm.model.default.spelling_keys import is_stretched, squeeze
 from stream_norm.model.default.vocabulary import CLUSTER_BITS, Trait, Vocabulary
 
 SOURCE_BITS = (np.arange(1 << SOURCE_COUNT)[:, None] >> np.arange(SOURCE_COUNT) & 1).astype(np.float32)
-_MEASURES = 18
+_MEASURES = 19
 PAIR_FEATURES = SOURCE_COUNT + _MEASURES + 2 * len(Trait) + 3
 CHARACTERS = 128  # ASCII, with 0 as padding
 
@@ -85,7 +85,13 @@ def _measure(finder: CandidateFinder, word: str, forms: list[str]) -> list[_Row]
     total, kept = sum(counts.values()), counts.get(word, 0)
     distances = [min(OSA.distance(word, form), 6) for form in forms]
     nearest = min(distances)
-    of_word = (len(word), len(word) - len(squeeze(word)), len(forms), distances.count(nearest))
+    of_word = (
+        len(word),
+        len(word) - len(squeeze(word)),
+        is_stretched(word),
+        len(forms),
+        distances.count(nearest),
+    )
     stem, stem_frequency = _stem(finder.vocabulary, word)
     of_labels = (total / (total + 2), kept / (total + 0.5))
     return [

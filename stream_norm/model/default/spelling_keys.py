@@ -5,9 +5,14 @@ import re
 from jellyfish import metaphone
 
 _RUN = re.compile(r"([a-z])\1+")  # letters alone: 3000 is no stretched 30
-_LONG_RUN = re.compile(r"([a-z])\1{3,}")
+_LONG_RUN = re.compile(r"([a-z])\1{2,}")
 _VOWELS = str.maketrans("", "", "aeiou'")
 _SPOKEN_DIGITS = str.maketrans({"1": "one", "2": "to", "4": "for", "8": "ate"})
+
+
+def is_stretched(word: str) -> bool:
+    """No English spelling has a letter three times in a row."""
+    return _LONG_RUN.search(word) is not None
 
 
 def shorten_runs(word: str) -> str:

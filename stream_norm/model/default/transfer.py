@@ -15,5 +15,7 @@ def copy_together(device: torch.device, tensors: Sequence[torch.Tensor]) -> list
     # The widest types go first, so that each part starts on a multiple of its own width.
     order = sorted(range(len(tensors)), key=lambda index: -tensors[index].element_size())
     packed = torch.cat([tensors[index].contiguous().view(-1).view(torch.uint8) for index in order])
-    parts = dict(zip(order, packed.to(device).split([tensors[index].nbytes for index in order]), strict=True))
+    parts = dict(
+        zip(order, torch.split(packed.to(device), [tensors[index].nbytes for index in order]), strict=True)
+    )
     return [parts[index].view(tensor.dtype).view(tensor.shape) for index, tensor in enumerate(tensors)]

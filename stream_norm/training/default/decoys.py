@@ -35,20 +35,16 @@ class DecoyPlanter:
         self._short_words = [
             word
             for word, forms in lexicons.spellings.items()
-            if word.isalpha() and len(word) <= 4 and not any(bits & CONTRACTION for bits in forms.values())
+            if word.isalpha() and len(word) <= 5 and not any(bits & CONTRACTION for bits in forms.values())
         ]
         # The more often one is seen capitalised inside a sentence, the likelier it is a name.
         traits = vocabulary.traits[vocabulary.look_up(self._short_words)]
         self._name_weights = (0.02 + traits[:, Trait.CAPITALISED]) * 4 ** traits[:, Trait.TWITTER_FREQUENCY]
 
-    def plant_some(self, draft: Draft) -> None:
-        for place, (typed, word, known) in enumerate(draft):
-            if word in _COMMON_DECOYS and self._chance.random() < 0.4:
-                _put(draft, place, _COMMON_DECOYS[word])
-            elif known and self._is_name(draft[place]):
-                opens_name = self._opens_name(draft, place)
-                if self._chance.random() < (0.3 if opens_name else 0.1):
-                    _put(draft, place, self._name_like(typed, opens_name))
+    def plant_common_words(self, draft: Draft) -> None:
+        for place, token in enumerate(draft):
+            if token.form in _COMMON_DECOYS and self._chance.random() < 0.4:
+                _put(draft, place, _COMMON_DECOYS[token.form])
 
     def plant_as_word(self, draft: Draft, word: str) -> int | None:
         """Returns its place, if there was one."""
@@ -60,32 +56,40 @@ class DecoyPlanter:
         ]
         return _put(draft, self._chance.choice(places), word) if places else None
 
-    def plant_as_first_name(self, draft: Draft) -> int | None:
-        places = [
-            place
-            for place in range(len(draft))
-            if self._is_name(draft[place]) and self._opens_name(draft, place)
-        ]
-        if not places:
+    def plant_as_name(self, draft: Draft) -> int | None:
+        places = [place for place in range(len(draft)) if self._is_name(draft, place)]
+        is_headline = 2 * sum(token.typed.islower() for token in draft) < len(places)
+        if not places or is_headline:
             return None
         place = self._chance.choice(places)
-        return _put(draft, place, self._name_like(draft[place].typed, opens_name=True))
+        word = self._name_like(draft, place)
+        return _put(draft, place, word) if word else None
 
-    def _is_name(self, token: DraftToken) -> bool:
-        capitalised = token.typed.isalpha() and not token.typed.islower() and len(token.typed) > 1
-        return capitalised and self._vocabulary.trait(token.form, Trait.CAPITALISED) > 0.6
+    def _is_name(self, draft: Draft, place: int) -> bool:
+        typed, word, known = draft[place]
+        if not (known and len(typed) > 1 and typed.isalpha()) or typed.islower():
+            return False
+        inside = place > 0 and draft[place - 1].typed.isalpha()
+        return (inside and _has_more_names(draft, place)) or self._vocabulary.trait(
+            word, Trait.CAPITALISED
+        ) > 0.6
 
-    def _opens_name(self, draft: Draft, place: int) -> bool:
-        return draft[place].typed.istitle() and place + 1 < len(draft) and draft[place + 1].typed.istitle()
+    def _name_like(self, draft: Draft, place: int) -> str | None:
+        chance, typed = self._chance, draft[place].typed
+        if typed.isupper() and chance.random() < 0.6:
+            return chance.choice([word for word in self._short_words if len(word) == 2])
+        if _has_more_names(draft, place) and chance.random() < 0.8:
+            word = chance.choices(self._short_words, self._name_weights)[0]
+            # An abbreviated phrase is in nobody's name.
+            return None if any(" " in form for form in self._spellings[word]) else word
+        slip = mistype(typed.lower(), chance)
+        return None if slip in self._spellings else slip
 
-    def _name_like(self, typed: str, opens_name: bool) -> str:
-        if opens_name or typed.isupper():
-            word = self._chance.choices(self._short_words, self._name_weights)[0]
-            # An abbreviated phrase may be an acronym too, but is nobody's first name.
-            if typed.isupper() or not any(" " in form for form in self._spellings[word]):
-                return word
-        slip = mistype(typed.lower(), self._chance)
-        return typed.lower() if slip in self._spellings else slip
+
+def _has_more_names(draft: Draft, place: int) -> bool:
+    """Whether a neighbour has a capital that neither the sentence's start nor `I` explains."""
+    neighbours = draft[max(place - 1, 1) : place] + draft[place + 1 : place + 2]
+    return any(token.typed.istitle() and token.typed != "I" for token in neighbours)
 
 
 def _put(draft: Draft, place: int, word: str) -> int:

@@ -31,7 +31,7 @@ def _is_stretched(word: str, lexicons: Lexicons) -> bool:
     return (
         len(word) > len(plain) + 1
         and len(plain) > 1
-        and lexicons.frequencies.get(plain, 0) > 5
+        and lexicons.frequencies.get(plain, 0) > 4.55
         and word not in lexicons.standard
     )
 
@@ -45,8 +45,13 @@ def _is_misspelt(word: str, lexicons: Lexicons) -> bool:
 
 def _is_doubtful(word: str, form: str, token: str, following: str, lexicons: Lexicons) -> bool:
     if form == word:
-        return is_contraction_or_word(word, lexicons) or _is_stretched(word, lexicons)
+        # The task's rules kept its annotators from `w/`.
+        return "/" in word or is_contraction_or_word(word, lexicons) or _is_stretched(word, lexicons)
     if any(_is_misspelt(part, lexicons) for part in form.split()):
         return True
     # The labels expand the `Lil` of a stage name too.
-    return token.istitle() and following.istitle() and following.lower() not in lexicons.standard
+    return (
+        token.istitle()
+        and following.istitle()
+        and (following.lower() not in lexicons.standard or following.lower() in lexicons.names)
+    )

@@ -32,6 +32,8 @@ _CONTRACTIONS = {
     "'all": "y",
     "'clock": "o",
 }
+# Those that are everyday words without their apostrophe too. The word list also has `heres` and `shes`.
+_ALSO_WORDS = {"hell", "id", "ill", "its", "lets", "shed", "shell", "wed", "well", "were"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_lexicons(job: TrainingJob, settings: Settings) -> Lexicons:
     contractions = {stem + ending for ending, stems in _CONTRACTIONS.items() for stem in stems.split()}
     british = british_spellings(american, frequencies)
     standard = american | british | contractions
-    spellings = _spellings(contractions, standard)
+    spellings = _spellings(contractions)
     standard |= _derived_words(american, frequencies) - spellings.keys()
     mined = (line.split() for line in read_text(job.public_file("lexicons/emnlp_dict.txt")).splitlines())
     return Lexicons(
@@ -85,7 +87,7 @@ def _derived_words(standard: set[str], frequencies: dict[str, float]) -> set[str
     }
 
 
-def _spellings(contractions: set[str], standard: set[str]) -> dict[str, Candidates]:
+def _spellings(contractions: set[str]) -> dict[str, Candidates]:
     spellings: dict[str, Candidates] = defaultdict(dict)
     for line in files(__package__).joinpath("spellings.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
@@ -94,5 +96,5 @@ def _spellings(contractions: set[str], standard: set[str]) -> dict[str, Candidat
                 spellings[spelling.lstrip("?")][form] = LISTED | (AMBIGUOUS if spelling[0] == "?" else 0)
     for contraction in sorted(contractions):
         bare = contraction.replace("'", "")
-        spellings[bare][contraction] = CONTRACTION | (AMBIGUOUS if bare in standard else 0)
+        spellings[bare][contraction] = CONTRACTION | (AMBIGUOUS if bare in _ALSO_WORDS else 0)
     return dict(spellings)

@@ -49,17 +49,30 @@ class ExampleMaker:
     def make(self, sentences: Sequence[Sentence]) -> Iterator[LabelledPost]:
         drafts = [[self._as_written(token, edited) for token in tokens] for tokens, edited in sentences]
         for draft in drafts:
-            right, noisy, named = draft.copy(), draft.copy(), draft.copy()
-            self._decoys.plant_some(right)
-            self._decoys.plant_some(noisy)
+            right = draft.copy()
+            self._decoys.plant_common_words(right)
+            noisy = self._noise.corrupt(right)
             yield finish(right)
-            yield finish(type_casually(self._noise.corrupt(noisy), self._chance))
-            if (place := self._decoys.plant_as_first_name(named)) is not None:
-                yield finish(_scoring_only(named, place))
+            yield finish(type_casually(noisy, self._chance))
+            named = (noisy if self._chance.random() < 0.3 else right).copy()
+            if (place := self._decoys.plant_as_name(named)) is not None:
+                # Posts often open with a name, and sentences seldom do.
+                yield finish(_scoring_only(named, place)[place if self._chance.random() < 0.3 else 0 :])
+            yield from map(finish, self._short_posts(noisy))
         for draft, place in self._drills(drafts):
             yield finish(type_casually(_scoring_only(draft, place), self._chance))
         yield from map(finish, self._digit_drills(drafts))
         yield from map(finish, self._foreign_fragments(len(drafts)))
+
+    def _short_posts(self, noisy: Draft) -> Iterator[Draft]:
+        """A noisy word with a neighbour or none, lest every very short post pass for a foreign fragment."""
+        chance = self._chance
+        for place, token in enumerate(noisy):
+            plain = not any(
+                bits & AMBIGUOUS for bits in self._lexicons.spellings.get(token.typed, {}).values()
+            )
+            if token.typed.islower() and token.typed != token.form and plain and chance.random() < 0.2:
+                yield noisy[max(place - chance.randint(0, 1), 0) : place + chance.randint(1, 2)]
 
     def _drills(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, int]]:
         """Each ambiguous spelling where its form stands, and as often where a real word does."""
@@ -69,13 +82,14 @@ class ExampleMaker:
             for place, token in enumerate(draft):
                 places[token.form].append((draft, place))
         count = len(drafts) // _SENTENCES_A_DRILL
+        for word, stand_ins in STAND_INS.items():
+            borrowed = [found for other in stand_ins.split() for found in places[other]]
+            for draft, place in chance.sample(borrowed, min(count, len(borrowed))):
+                yield respelled(draft, place, word, word), place
         for word, forms in self._lexicons.spellings.items():
             settled = len(forms) == 1 and not any(bits & AMBIGUOUS for bits in forms.values())
             if settled or self._vocabulary.trait(word, Trait.FREQUENCY) > _COMMON_ENOUGH:
                 continue
-            borrowed = [found for other in STAND_INS.get(word, "").split() for found in places[other]]
-            for draft, place in chance.sample(borrowed, min(count, len(borrowed))):
-                yield respelled(draft, place, word, word), place
             for form, bits in forms.items():
                 for draft, place in chance.sample(places[form], min(count, len(places[form]))):
                     yield respelled(draft, place, word, form), place
@@ -87,7 +101,7 @@ class ExampleMaker:
 
     def _digit_drills(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
         """`2` for `to` and `4` for `for`, in casual typing alone: in careful text they are numbers."""
-        for draft in drafts:
+        for draft in map(self._noise.corrupt, drafts):
             for place, token in enumerate(draft):
                 digit, share = _DIGITS.get(token.form, ("", 0))
                 if digit and self._chance.random() < share:

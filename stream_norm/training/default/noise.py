@@ -38,7 +38,10 @@ class NoiseMaker:
     def corrupt(self, draft: Draft) -> Draft:
         chance = self._chance
         level = chance.choice([0.2, 0.5, 1.0])
-        draft = [self._corrupt_token(token, level) for token in draft]
+        draft = [
+            token if self._may_be_name(draft, place) else self._corrupt_token(token, level)
+            for place, token in enumerate(draft)
+        ]
         if chance.random() < 0.08 * level:
             self._join_two_words(draft)
         if chance.random() < 0.3 * level:
@@ -56,10 +59,16 @@ class NoiseMaker:
         )
         return place
 
+    def _may_be_name(self, draft: Draft, place: int) -> bool:
+        typed, word, _ = draft[place]
+        if typed.islower() or word.startswith("i'"):
+            return False
+        inside = place > 0 and draft[place - 1].typed.isalpha()
+        return inside or self._vocabulary.trait(word, Trait.CAPITALISED) > 0.3
+
     def _corrupt_token(self, token: DraftToken, level: float) -> DraftToken:
         word = token.form
-        is_name = not token.typed.islower() and self._vocabulary.trait(word, Trait.CAPITALISED) > 0.3
-        if not token.known or (is_name and not word.startswith("i'")):
+        if not token.known:
             return token
         noisy = self._shorten(word, level) or self._misspell(word, level)
         return DraftToken(in_case_of(token.typed, noisy), word, True) if noisy else token
@@ -67,7 +76,12 @@ class NoiseMaker:
     def _shorten(self, word: str, level: float) -> str | None:
         chance = self._chance
         if word in self._shorthands and chance.random() < 0.4 * level * self._rarity(word):
-            return chance.choice(self._shorthands[word])
+            short = chance.choice(self._shorthands[word])
+            return (
+                stretch(short, chance)
+                if short.isalpha() and len(short) > 2 and chance.random() < 0.06
+                else short
+            )
         bare = word.replace("'", "")
         if word in self._lexicons.spellings.get(bare, ()) and chance.random() < 0.3 + 0.6 * level:
             return bare
@@ -79,8 +93,8 @@ class NoiseMaker:
             return None
         if word.endswith("ing") and len(word) > 4 and chance.random() < 0.1 * level:
             noisy = word[:-1]
-        elif chance.random() < 0.02 * level * self._rarity(word):
-            noisy = stretch(word, chance)
+        elif chance.random() < 0.03 * level * self._rarity(word):
+            return stretch(word, chance)
         elif len(word) > 3 and word in self._misspellings and chance.random() < 0.04 * level:
             noisy = chance.choice(self._misspellings[word])
         elif len(word) > 3 and chance.random() < 0.035 * level:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stream_norm.model.default.candidates import AMBIGUOUS
+from stream_norm.model.default.spelling_keys import is_stretched
 from stream_norm.text.batch import fold
 from stream_norm.text.tokenizer import tokenize
 from stream_norm.training.default.lexicons import Lexicons
@@ -17,7 +18,6 @@ _TWEET_FILES = [f"text/tweets-{number}.txt" for number in range(1, 6)]
 _WIKITEXT_JOINS = re.compile(r" @(\S)@ | (?='(?:s|t|re|ve|ll|d|m) )")
 _WIKITEXT_STOPS = re.compile(r"(?<= \.) (?=[A-Z])")
 _REDDIT_MASK = re.compile(r"\[[A-Z]+\]")
-_STRETCH = re.compile(r"([a-z])\1\1")
 _SHORTEST_SENTENCE = 3
 
 
@@ -79,5 +79,5 @@ def _is_well_written(sentence: Sentence, noisy: set[str]) -> bool:
     if len(words) < _SHORTEST_SENTENCE or not words[0][0].isupper():
         return False
     return sentence.edited or not any(
-        word in noisy or word == "i" or _STRETCH.search(fold(word)) for word in words
+        word in noisy or word == "i" or is_stretched(fold(word)) for word in words
     )

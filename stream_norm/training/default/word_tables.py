@@ -103,6 +103,15 @@ def build_languages(lexicons: Lexicons, vocabulary: Vocabulary) -> Arrays:
 def build_word_lists(lexicons: Lexicons, targets: int) -> WordLists:
     right = lexicons.standard - lexicons.spellings.keys()
     right |= {word for word in lexicons.standard if lexicons.frequencies.get(word, 0) > 5}
+    # Everyday words that are newer or more casual than the word list, such as `selfie` and `yay`.
+    right |= {word for word, zipf in lexicons.frequencies.items() if zipf > 3.7 and len(word) > 2} - {
+        *lexicons.names,
+        *lexicons.mined,
+        *lexicons.spellings,
+    }
+    right |= {
+        name for name in lexicons.names - lexicons.spellings.keys() if lexicons.frequencies.get(name, 0) > 4.3
+    }
     ranked = [word for word in lexicons.frequencies if word in right and _TARGET.fullmatch(word)]
     return {"targets": ranked[:targets], "spellings": lexicons.spellings}
 

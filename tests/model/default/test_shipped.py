@@ -27,6 +27,9 @@ def normalizer():
         ("ill call you later", "i'll call you later"),
         ("were going to the beach tomorrow", "we're going to the beach tomorrow"),
         ("i left 'cause it rained", "i left because it rained"),
+        ("nooooo", "no"),
+        ("plssss come w/ me", "please come with me"),
+        ("heres why i did'nt", "here's why i didn't"),
         ("thanks 4 the help", "thanks for the help"),
     ],
 )
@@ -48,6 +51,8 @@ def test_noise_is_fixed(normalizer, text, normalized):
         "rewatching the ones that've aged well",
         "he didn 't know , and I 've said so",
         "a b c d e",
+        "we went to Toys R Us today",
+        "I saw Lil Baby live",
         "ich bin im Haus und es ist kalt",
     ],
 )

@@ -68,8 +68,7 @@ def identify(vocabulary: Vocabulary, batch: TokenBatch) -> np.ndarray:
     return np.where(ids == UNKNOWN_WORD, batch.kinds + 1, ids)
 
 
-def read(vocabulary: Vocabulary, languages: Languages, batch: TokenBatch) -> Reading:
-    ids = identify(vocabulary, batch)
+def read(vocabulary: Vocabulary, languages: Languages, batch: TokenBatch, ids: np.ndarray) -> Reading:
     margins = languages.margins(ids, batch.bounds)
     posts = post_of_each_token(batch)
     is_open = batch.editable & (margins < FOREIGN_MARGIN)[posts]

@@ -22,5 +22,5 @@ class Languages:
 
 def sum_by_post(table: torch.Tensor, rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Adds up each post's rows of `table`, without a copy of them all."""
-    starts = torch.from_numpy(bounds[:-1].astype(np.int64))
+    starts = torch.from_numpy(bounds[:-1].astype(np.int64, copy=False))
     return torch.embedding_bag(table, torch.from_numpy(rows.astype(np.int64)), starts)[0].numpy()

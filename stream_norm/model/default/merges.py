@@ -20,6 +20,9 @@ class Merger:
         self._vocabulary = vocabulary
         self._is_letter = np.zeros(len(vocabulary), bool)
         self._is_letter[[vocabulary.ids[word] for word in "abcdefghijklmnopqrstuvwxyz"]] = True
+        # Every spelled-out word holds one of these, and most posts hold none.
+        self.is_telling_letter = self._is_letter.copy()
+        self.is_telling_letter[vocabulary.look_up(["a", "i"])] = False
 
     def propose(
         self, words: Sequence[str], ids: np.ndarray, posts: np.ndarray, wanted: np.ndarray

@@ -14,12 +14,13 @@ from stream_norm.model.default.choices import (
     Choices,
     Reading,
     gather_choices,
+    identify,
     read,
 )
 from stream_norm.model.default.languages import FOREIGN_MARGIN, Languages
 from stream_norm.model.default.merges import Merger
 from stream_norm.model.default.networks import REACH, Chooser, ContextReader, Ranker, load_weights
-from stream_norm.model.default.shortlists import OPTION, Shortlister, ShortlistTable, probabilities
+from stream_norm.model.default.shortlists import NOTHING, OPTION, Shortlister, ShortlistTable, probabilities
 from stream_norm.model.default.transfer import to_device
 from stream_norm.model.default.vocabulary import UNKNOWN_WORD, Vocabulary
 from stream_norm.model.word_counter import WordCounter
@@ -53,12 +54,17 @@ class DefaultModel:
             load_weights(network, bundle.arrays(name), device)
         labelled = dictionary.Dictionary(bundle.table("trusted_forms"))
         finder = CandidateFinder(self._vocabulary, bundle.table("word_lists"), labelled)
-        self._shortlister = Shortlister(finder, ranker, _read_shortlists(bundle))
+        table = _read_shortlists(bundle)
+        self._shortlister = Shortlister(finder, ranker, table)
+        self._may_change = (table.rows != NOTHING) | self._merger.is_telling_letter
 
     def propose(self, batch: TokenBatch, min_confidence: float) -> list[Proposal]:
-        reading = read(self._vocabulary, self._languages, batch)
-        unknown = batch.editable & (reading.ids == UNKNOWN_WORD)
-        self.word_counter.add(int(np.count_nonzero(batch.editable)), int(np.count_nonzero(unknown)))
+        ids = identify(self._vocabulary, batch)
+        editable = ids[batch.editable]
+        self.word_counter.add(len(editable), int(np.count_nonzero(editable == UNKNOWN_WORD)))
+        if not np.count_nonzero(self._may_change[editable]):  # as in most single posts
+            return []
+        reading = read(self._vocabulary, self._languages, batch, ids)
         merges = self._merges(batch, reading)
         proposals = [merge for merge in merges if merge.confidence >= min_confidence]
         if verdicts := self._judge(batch, reading):
@@ -73,7 +79,7 @@ class DefaultModel:
         return sorted(proposals) if merges else proposals
 
     def weigh(self, batch: TokenBatch) -> dict[int, Weighing]:
-        reading = read(self._vocabulary, self._languages, batch)
+        reading = read(self._vocabulary, self._languages, batch, identify(self._vocabulary, batch))
         weighings = {
             merge.position: Weighing(merge.stage, [(merge.form, merge.confidence)])
             for merge in self._merges(batch, reading)

@@ -11,7 +11,14 @@ from stream_norm.errors import InputError, OptionError
 from stream_norm.model import dictionary
 from stream_norm.model.bundle import Arrays, Bundle, pack_bundle
 from stream_norm.model.default.candidates import CandidateFinder, Candidates, WordLists
-from stream_norm.model.default.choices import FORM_FEATURES, TOKEN_FEATURES, Choices, gather_choices, read
+from stream_norm.model.default.choices import (
+    FORM_FEATURES,
+    TOKEN_FEATURES,
+    Choices,
+    gather_choices,
+    identify,
+    read,
+)
 from stream_norm.model.default.languages import Languages
 from stream_norm.model.default.model import chooser_inputs
 from stream_norm.model.default.networks import Chooser, ContextReader, Ranker, load_weights
@@ -137,7 +144,8 @@ def _out_of_fold_choices(
         for name, values in ranker.items()
     }
     shortlister = knowledge.shortlister(fold.finder, member, job.device)
-    reading = read(knowledge.vocabulary, Languages(knowledge.languages), fold.batch)
+    ids = identify(knowledge.vocabulary, fold.batch)
+    reading = read(knowledge.vocabulary, Languages(knowledge.languages), fold.batch, ids)
     choices = gather_choices(knowledge.vocabulary, shortlister, fold.batch, reading)
     if choices is None:
         raise InputError("there are too few labelled posts to learn from: one fold has no word to change")

@@ -125,6 +125,7 @@ def _job(arguments: argparse.Namespace, work_folder: Path) -> "TrainingJob":
     )
     if not arguments.no_public_posts:
         job.add_posts(job.public_path(sources.TRAINING_POSTS), sources.TRAINING_POSTS)
+        job.public_posts = len(job.posts)
     for path in arguments.data:
         job.add_posts(path, path.name)
     return job

@@ -27,6 +27,7 @@ _CHECKPOINT_SUFFIX = ".checkpoint.safetensors"
 @dataclass(kw_only=True)
 class TrainingJob:
     posts: Sequence[LabelledPost] = ()
+    public_posts: int = 0  # how many of the first posts are the public ones, and not the user's
     public_data: Path  # the folder that `stream-norm data fetch` filled
     work_folder: Path  # for checkpoints
     seed: int = 0

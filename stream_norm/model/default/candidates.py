@@ -16,7 +16,7 @@ LABELLED = 1 << 0
 LISTED = 1 << 1
 AMBIGUOUS = 1 << 2  # the word may well be right as typed
 CONTRACTION = 1 << 3
-STRETCHED = 1 << 4
+SAME_LETTERS = 1 << 4  # once repeats are squeezed
 SPELLED_OUT = 1 << 5  # with its dropped g, or its digit as letters
 TYPO = 1 << 6
 CONSONANTS = 1 << 7
@@ -109,9 +109,9 @@ class CandidateFinder:
             return
         for plain in _closest(word, self._by_squeezed.get(squeezed, "").split(), _TYPOS):
             if plain in self._ranks:
-                yield plain, STRETCHED
+                yield plain, SAME_LETTERS
             if len(plain) < len(word) and not self.vocabulary.is_standard(plain):
-                yield from ((form, STRETCHED) for form in self._known_forms(plain) if form != plain)
+                yield from ((form, SAME_LETTERS) for form in self._known_forms(plain) if form != plain)
         for form in _closest(
             word, self._by_consonants.get(keys.consonants(squeezed), "").split(), _LOOKALIKES
         ):

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from stream_norm.model.default.candidates import SOURCE_COUNT
+from stream_norm.model.default.guards import close_guarded
 from stream_norm.model.default.languages import FOREIGN_MARGIN, Languages, sum_by_post
 from stream_norm.model.default.networks import REACH
 from stream_norm.model.default.pairs import SOURCE_BITS
@@ -36,7 +37,6 @@ _NEIGHBOURHOODS = np.array(
     [_neighbourhood(*styles) for styles in np.ndindex(3 * (len(_STYLES),))], np.float32
 ).reshape(*3 * (len(_STYLES),), -1)
 
-_AFTER_APOSTROPHE = frozenset(["d", "em", "ll", "m", "re", "s", "t", "ve"])
 _OFFSETS = np.arange(-REACH, REACH + 1)
 _NEAREST = slice(REACH - 1, REACH + 2)
 _POST_FEATURES = 4 + _SHAPES
@@ -72,11 +72,7 @@ def read(vocabulary: Vocabulary, languages: Languages, batch: TokenBatch, ids: n
     margins = languages.margins(ids, batch.bounds)
     posts = post_of_each_token(batch)
     is_open = batch.editable & (margins < FOREIGN_MARGIN)[posts]
-    # Some tokenizers cut `didn't` and `I've` at the apostrophe, and the halves are no misspellings.
-    for mark in (ids[1:-1] == vocabulary.ids["'"]).nonzero()[0].tolist():
-        if batch.words[mark + 2] in _AFTER_APOSTROPHE and posts[mark] == posts[mark + 2]:
-            is_open[mark + 2] = False
-            is_open[mark] &= batch.words[mark + 2] != "t"
+    close_guarded(is_open, vocabulary, batch, ids, posts)
     return Reading(ids, posts, margins, is_open)
 
 

@@ -1,5 +1,6 @@
 """Words spelled out a letter at a time, as in `l o v e`."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ _SHORTEST, _LONGEST = 3, 20
 _BILLION = 9.0
 _LETTER_IN_A_RUN = -2.5
 _SPELLING_OUT = -3.0
+_ONE_LETTER_WORDS = "aiu"
 _SUREST = 0.99
 
 
@@ -42,23 +44,31 @@ class Merger:
         ]
 
     def _segment(self, letters: str, first: int) -> Iterator[Proposal]:
-        """The likeliest reading of the run as words and lone letters."""
-        alone = [max(self._likelihood(letter), _LETTER_IN_A_RUN) for letter in letters]
-        # From each letter to the run's end: the best gain over lone letters, and its first word's own.
-        best = [(0.0, 1, 0.0)] * (len(letters) + 1)
+        """The likeliest reading of the whole run as words, if that beats reading it as lone letters."""
+        # From each letter to the run's end: the best reading's likelihood, and its first word's length.
+        best = [(-math.inf, 1)] * len(letters) + [(0.0, 0)]
         for start in reversed(range(len(letters))):
-            best[start] = (best[start + 1][0], 1, 0.0)
-            for end in range(start + _SHORTEST, min(start + _LONGEST, len(letters)) + 1):
-                if self._vocabulary.is_standard(word := letters[start:end]):
-                    gain = self._likelihood(word) + _SPELLING_OUT - sum(alone[start:end])
-                    best[start] = max(best[start], (best[end][0] + gain, end - start, gain))
+            for end in range(start + 1, min(start + _LONGEST, len(letters)) + 1):
+                best[start] = max(
+                    best[start], (self._as_word(letters[start:end]) + best[end][0], end - start)
+                )
+        gain = best[0][0] - sum(map(self._as_letter, letters))
         start = 0
-        while start < len(letters):
-            _, length, gain = best[start]
+        while gain > 0 and start < len(letters):
+            length = best[start][1]
             if length > 1:
                 confidence = min(1 / (1 + 10**-gain), _SUREST)
                 yield Proposal(first + start, length, letters[start : start + length], "model", confidence)
             start += length
+
+    def _as_word(self, letters: str) -> float:
+        if len(letters) == 1:
+            return self._as_letter(letters) if letters in _ONE_LETTER_WORDS else -math.inf
+        known = self._vocabulary.is_standard(letters) or self._vocabulary.trait(letters, Trait.NAME)
+        return self._likelihood(letters) + _SPELLING_OUT if known else -math.inf
+
+    def _as_letter(self, letter: str) -> float:
+        return max(self._likelihood(letter), _LETTER_IN_A_RUN)
 
     def _likelihood(self, word: str) -> float:
         return self._vocabulary.trait(word, Trait.FREQUENCY) - _BILLION

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from stream_norm.model.default.candidates import AMBIGUOUS, LABELLED, CandidateFinder
+from stream_norm.model.default.candidates import AMBIGUOUS, LABELLED, LONGEST_WORD, CandidateFinder
 from stream_norm.model.default.networks import Ranker, order_by_length
 from stream_norm.model.default.pairs import Pairs, describe_pairs, spell
 from stream_norm.model.default.spelling_keys import shorten_runs
@@ -19,7 +19,7 @@ _LEAST, _LEAST_IF_LABELLED = 0.02, 0.005  # probabilities that the context could
 _ODDS_LIMIT = 6.0
 _WORDS_A_PASS = 2048
 _CACHED_WORDS = 100_000
-_LONGEST_CACHED = 64
+MOST_ODDS = 30  # log-odds are cut here before a softmax, where they would overflow
 
 _Option = tuple[str, int, int, float]
 _NO_OPTION: _Option = ("", 0, 0, -np.inf)
@@ -64,31 +64,43 @@ class Shortlister:
     def tabulate(self) -> ShortlistTable:
         """Settle every word of the vocabulary."""
         vocabulary = self._finder.vocabulary
-        ranked = self._rank([word for word in vocabulary.words if word.isascii()])
+        words = [word for word in vocabulary.words if word.isascii()]
+        ranked = {
+            word: options
+            for word, options in zip(words, self._shortlist(words), strict=True)
+            if options is not _NO_OPTIONS
+        }
         rows = np.full(len(vocabulary), NOTHING, np.int32)
         rows[vocabulary.look_up([*ranked])] = np.arange(1, len(ranked) + 1)
         rows[UNKNOWN_WORD] = UNSETTLED
         return ShortlistTable(rows, np.array([_NO_OPTIONS, *ranked.values()], OPTION))
 
     def _shortlist(self, words: list[str]) -> list[list[_Option]]:
+        shortened = [shorten_runs(word) for word in words]
         # Replaced when full and never emptied, so that another thread's lookups stay valid.
         recent = self._recent
-        new = [word for word in dict.fromkeys(words) if word not in recent]
+        found = {word: recent.get(word) or self._settled(word) for word in shortened}
+        new = [word for word, options in found.items() if options is None]
         ranked = self._rank(new)
-        shortlists = [ranked.get(word) or recent.get(word, _NO_OPTIONS) for word in words]
-        recent.update({word: ranked.get(word, _NO_OPTIONS) for word in new if len(word) <= _LONGEST_CACHED})
+        recent.update({word: ranked.get(word, _NO_OPTIONS) for word in new if len(word) <= LONGEST_WORD})
         if len(recent) > _CACHED_WORDS:
             self._recent = {}
-        return shortlists
+        return [found[word] or ranked.get(word, _NO_OPTIONS) for word in shortened]
+
+    def _settled(self, word: str) -> list[_Option] | None:
+        """`thoooooo` is unknown, but it shortens to `thooo`, which training has settled."""
+        row = self._table.rows.item(self._finder.vocabulary.ids.get(word, UNKNOWN_WORD))
+        if row == UNSETTLED:
+            return None
+        return _NO_OPTIONS if row == NOTHING else list(self._table.options[row].tolist())
 
     def _rank(self, words: list[str]) -> dict[str, list[_Option]]:
-        shortened = [shorten_runs(word) for word in words]
         ranked: dict[str, list[_Option]] = {}
         for first in range(0, len(words), _WORDS_A_PASS):
-            pairs = describe_pairs(self._finder, shortened[first : first + _WORDS_A_PASS])
+            pairs = describe_pairs(self._finder, words[first : first + _WORDS_A_PASS])
             if pairs.words:
                 ranked |= _likeliest(pairs, self._odds(pairs))
-        return {word: ranked[short] for word, short in zip(words, shortened, strict=True) if short in ranked}
+        return ranked
 
     def _odds(self, pairs: Pairs) -> np.ndarray:
         characters, rows, active = order_by_length(spell([*pairs.words, *pairs.forms]))
@@ -102,7 +114,7 @@ class Shortlister:
 
 def probabilities(odds: np.ndarray, owners: np.ndarray) -> np.ndarray:
     """A softmax over each word's forms and the word itself, whose log-odds are 0."""
-    weights = np.exp(np.minimum(odds, 30))
+    weights = np.exp(np.minimum(odds, MOST_ODDS))
     shares: np.ndarray = weights / (1 + np.bincount(owners, weights))[owners]
     return shares
 

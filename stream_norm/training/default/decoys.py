@@ -10,6 +10,7 @@ from stream_norm.training.default.typos import mistype
 
 # Posts cannot be trusted to use these words rightly, so each borrows the places of words that are used alike.
 STAND_INS = {
+    **dict.fromkeys("24", "3 5 6 7 8 9 two three four five six"),
     "bout": "fight match round episode",
     "cause": "reason source result purpose goal create prevent bring avoid",
     "hell": "heck heaven",

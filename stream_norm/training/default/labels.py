@@ -1,4 +1,4 @@
-"""Takes out of the labels the habits that would damage right text."""
+"""Takes out of the public labels the habits that would damage right text."""
 
 from stream_norm.model.default.candidates import CONTRACTION
 from stream_norm.model.default.spelling_keys import squeeze
@@ -6,8 +6,12 @@ from stream_norm.text.batch import fold
 from stream_norm.training.corpus import LabelledPost, standing_alone
 from stream_norm.training.default.lexicons import Lexicons
 
+# On the Zipf scale. `ah` and `aw` lie below the first, and their stretches are words of their own.
+_COMMON_WORD, _RARE_WORD = 4.55, 3.3
+
 
 def trusted(post: LabelledPost, lexicons: Lexicons) -> LabelledPost:
+    """The post with British spellings kept, and with doubtful labels unscored."""
     words = [fold(token) for token in post.tokens]
     forms = [word if word in lexicons.british else form for word, form in zip(words, post.forms, strict=True)]
     scored = [
@@ -31,7 +35,7 @@ def _is_stretched(word: str, lexicons: Lexicons) -> bool:
     return (
         len(word) > len(plain) + 1
         and len(plain) > 1
-        and lexicons.frequencies.get(plain, 0) > 4.55
+        and lexicons.frequencies.get(plain, 0) > _COMMON_WORD
         and word not in lexicons.standard
     )
 
@@ -39,7 +43,9 @@ def _is_stretched(word: str, lexicons: Lexicons) -> bool:
 def _is_misspelt(word: str, lexicons: Lexicons) -> bool:
     """A known slip, such as `youself`. A word that is merely unknown may be a team's own."""
     return (
-        word in lexicons.mined and word not in lexicons.standard and lexicons.frequencies.get(word, 0) < 3.3
+        word in lexicons.mined
+        and word not in lexicons.standard
+        and lexicons.frequencies.get(word, 0) < _RARE_WORD
     )
 
 

@@ -1,11 +1,13 @@
 """The public word lists, and our own list of spellings."""
 
+import hashlib
 import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from importlib.resources import files
 
+import orjson
 import wordfreq
 
 from stream_norm.model.default.candidates import AMBIGUOUS, CONTRACTION, LISTED, Candidates
@@ -55,7 +57,10 @@ def read_lexicons(job: TrainingJob, settings: Settings) -> Lexicons:
     contractions = {stem + ending for ending, stems in _CONTRACTIONS.items() for stem in stems.split()}
     british = british_spellings(american, frequencies)
     standard = american | british | contractions
-    spellings = _spellings(contractions)
+    listed = files(__package__).joinpath("spellings.txt").read_text("utf-8")
+    job.hashes["spellings.txt"] = hashlib.sha256(listed.encode()).hexdigest()
+    job.hashes["wordfreq"] = hashlib.sha256(orjson.dumps(frequencies)).hexdigest()
+    spellings = _spellings(listed, contractions)
     standard |= _derived_words(american, frequencies) - spellings.keys()
     mined = (line.split() for line in read_text(job.public_file("lexicons/emnlp_dict.txt")).splitlines())
     return Lexicons(
@@ -87,9 +92,9 @@ def _derived_words(standard: set[str], frequencies: dict[str, float]) -> set[str
     }
 
 
-def _spellings(contractions: set[str]) -> dict[str, Candidates]:
+def _spellings(listed: str, contractions: set[str]) -> dict[str, Candidates]:
     spellings: dict[str, Candidates] = defaultdict(dict)
-    for line in files(__package__).joinpath("spellings.txt").read_text("utf-8").splitlines():
+    for line in listed.splitlines():
         if line and not line.startswith("#"):
             form, written = line.split(": ")
             for spelling in written.split():

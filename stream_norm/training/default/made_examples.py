@@ -84,7 +84,9 @@ class ExampleMaker:
         count = len(drafts) // _SENTENCES_A_DRILL
         for word, stand_ins in STAND_INS.items():
             borrowed = [found for other in stand_ins.split() for found in places[other]]
-            for draft, place in chance.sample(borrowed, min(count, len(borrowed))):
+            for draft, place in chance.sample(
+                borrowed, min(count * (3 if word.isdigit() else 1), len(borrowed))
+            ):
                 yield respelled(draft, place, word, word), place
         for word, forms in self._lexicons.spellings.items():
             settled = len(forms) == 1 and not any(bits & AMBIGUOUS for bits in forms.values())

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from stream_norm.model.default.shortlists import MOST_ODDS
 from stream_norm.training.job import TrainingJob
 
 
@@ -62,7 +63,7 @@ def choice_loss(odds: Tensor, owners: Tensor, chosen: Tensor, weights: Tensor) -
     `odds` is [members, rows]. `chosen` is each row's share of its group's labels, and `weights` is
     [members, groups], with 0 where a member leaves a group's fold out.
     """
-    normalizers = torch.ones_like(weights).index_add(1, owners, odds.clamp(max=30).exp()).log()
+    normalizers = torch.ones_like(weights).index_add(1, owners, odds.clamp(max=MOST_ODDS).exp()).log()
     losses = normalizers.index_add(1, owners, -odds * chosen)
     return (losses * weights).mean()
 

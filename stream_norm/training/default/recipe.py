@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from stream_norm.errors import InputError, OptionError
+from stream_norm.errors import InputError
 from stream_norm.model import dictionary
 from stream_norm.model.bundle import Arrays, Bundle, pack_bundle
 from stream_norm.model.default.candidates import CandidateFinder, Candidates, WordLists
@@ -25,7 +25,7 @@ from stream_norm.model.default.networks import Chooser, ContextReader, Ranker, l
 from stream_norm.model.default.shortlists import Shortlister, ShortlistTable
 from stream_norm.model.default.vocabulary import Vocabulary
 from stream_norm.text.batch import TokenBatch
-from stream_norm.training.corpus import LabelledPost, count_forms, other_folds, split_folds
+from stream_norm.training.corpus import LabelledPost, count_forms, other_folds, split_folds, standing_alone
 from stream_norm.training.default import word_tables
 from stream_norm.training.default.fit_chooser import fit_chooser
 from stream_norm.training.default.fit_ranker import fit_ranker
@@ -53,8 +53,7 @@ class Knowledge:
     reader: Arrays
 
     def finder(self, posts: Sequence[LabelledPost]) -> CandidateFinder:
-        labelled = count_forms([trusted(post, self.lexicons) for post in posts])
-        return CandidateFinder(self.vocabulary, self.lists, labelled, self.hints)
+        return CandidateFinder(self.vocabulary, self.lists, count_forms(posts), self.hints)
 
     def shortlister(self, finder: CandidateFinder, weights: Arrays, device: torch.device) -> Shortlister:
         ranker = Ranker(len(weights["output.bias"]))
@@ -64,16 +63,16 @@ class Knowledge:
 
 def train(job: TrainingJob) -> Bundle:
     settings = job.settings(Settings())
-    if settings.members < 2:
-        raise OptionError("the setting members must be at least 2, since each leaves one fold out")
     labelled = split_folds(job.posts, settings.members, job.seed)
     knowledge = gather_knowledge(job, settings)
     job.report("making examples")
-    folds = [make_fold(job, settings, knowledge, labelled, number) for number in range(settings.members)]
+    posts = _posts_to_learn(job, knowledge.lexicons)
+    learnt = split_folds(posts, settings.members, job.seed)
+    folds = [make_fold(job, settings, knowledge, learnt, number) for number in range(settings.members)]
     ranker = job.checkpoint("ranker", lambda: fit_ranker(job, settings, folds))
     chooser, guesses = fit_and_validate(job, settings, knowledge, ranker, folds, labelled)
     job.report("shortlisting the vocabulary")
-    finder = knowledge.finder(job.posts)
+    finder = knowledge.finder(posts)
     table = knowledge.shortlister(finder, ranker, job.device).tabulate()
     return pack(job, settings, knowledge, finder, table, {"ranker": ranker, "chooser": chooser}, guesses)
 
@@ -96,6 +95,20 @@ def gather_knowledge(job: TrainingJob, settings: Settings) -> Knowledge:
     )
 
 
+def _posts_to_learn(job: TrainingJob, lexicons: Lexicons) -> list[LabelledPost]:
+    """A team's labels are taken as they are."""
+    own = job.posts[job.public_posts :]
+    batch = TokenBatch.from_tokens([post.tokens for post in own])
+    changed = np.array([form for post in own for form in post.forms], object) != np.array(batch.words, object)
+    if beyond := np.count_nonzero(changed & ~(batch.editable & standing_alone(own))):
+        job.report(
+            f"{beyond:,} of your changes cannot be learnt, being unscored, merges, or to tokens that the "
+            "filter keeps from the model: a lexicon can make them"
+        )
+    alone = (post._replace(scored=standing_alone([post]).tolist()) for post in own)
+    return [*(trusted(post, lexicons) for post in job.posts[: job.public_posts]), *alone]
+
+
 def make_fold(
     job: TrainingJob,
     settings: Settings,
@@ -103,7 +116,7 @@ def make_fold(
     labelled: list[list[LabelledPost]],
     number: int,
 ) -> Fold:
-    own = [trusted(post, knowledge.lexicons) for post in labelled[number]]
+    own = labelled[number]
     chance = random.Random(f"{job.seed} {number}")
     finder = knowledge.finder(other_folds(labelled, number))
     maker = ExampleMaker(

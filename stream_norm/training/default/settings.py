@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from stream_norm.errors import OptionError
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -20,3 +22,13 @@ class Settings:
     # Off, these show what each part contributes.
     lstm: bool = True
     context: bool = True
+
+    def __post_init__(self) -> None:
+        if self.members < 2:
+            raise OptionError("the setting members must be at least 2, since each leaves one fold out")
+        if not 0 <= self.threshold <= 1:
+            raise OptionError("the setting threshold must be from 0 to 1")
+        for name, value in vars(self).items():
+            least = 1 if name.endswith("epochs") or name in ("targets", "words_per_language") else 0
+            if value < least:
+                raise OptionError(f"the setting {name} must be at least {least}")

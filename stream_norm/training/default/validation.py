@@ -1,4 +1,4 @@
-"""Out-of-fold scores: each fold's labelled posts, judged by the member that never saw them."""
+"""Out-of-fold scores: each fold's labelled posts, judged by the one member that leaves that fold out."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -31,6 +31,7 @@ _WORD = re.compile(r"[^\W_]{1,24}(?:['/][^\W_]+)?")
 _TARGET = re.compile(r"[a-z]{2,}(?:'[a-z]+)?|[ai](?:'[a-z]+)?")
 _OWN_ROW_COUNT = 8  # a word seen less often shares the context row of its cluster
 _RAREST_IN_A_LANGUAGE = 3.0
+_EVERYDAY_WORD, _WELL_KNOWN_NAME, _CORE_WORD = 3.7, 4.3, 5.0  # on the Zipf scale
 _COMMON_PAIR = 3
 _CLUSTER_HEADS, _CLUSTER_HINTS = 60, 2
 _WORD_KIND = KINDS.index("word")
@@ -101,17 +102,18 @@ def build_languages(lexicons: Lexicons, vocabulary: Vocabulary) -> Arrays:
 
 
 def build_word_lists(lexicons: Lexicons, targets: int) -> WordLists:
-    right = lexicons.standard - lexicons.spellings.keys()
-    right |= {word for word in lexicons.standard if lexicons.frequencies.get(word, 0) > 5}
-    # Everyday words that are newer or more casual than the word list, such as `selfie` and `yay`.
-    right |= {word for word, zipf in lexicons.frequencies.items() if zipf > 3.7 and len(word) > 2} - {
+    def commoner_than(least: float) -> set[str]:
+        return {word for word, zipf in lexicons.frequencies.items() if zipf > least}
+
+    # Everyday words that are newer or more casual than the word list, such as `selfie`.
+    casual = {word for word in commoner_than(_EVERYDAY_WORD) if len(word) > 2} - {
         *lexicons.names,
         *lexicons.mined,
-        *lexicons.spellings,
     }
-    right |= {
-        name for name in lexicons.names - lexicons.spellings.keys() if lexicons.frequencies.get(name, 0) > 4.3
+    right = (lexicons.standard | casual | (lexicons.names & commoner_than(_WELL_KNOWN_NAME))) - {
+        *lexicons.spellings
     }
+    right |= lexicons.standard & commoner_than(_CORE_WORD)  # `were` and `well`, though each is a spelling too
     ranked = [word for word in lexicons.frequencies if word in right and _TARGET.fullmatch(word)]
     return {"targets": ranked[:targets], "spellings": lexicons.spellings}
 
@@ -161,9 +163,9 @@ def attested_misspellings(lexicons: Lexicons, hints: Mapping[str, Candidates]) -
         near = [
             (distance, -lexicons.frequencies[form], form)
             for form, bits in forms.items()
-            if bits & CLUSTER
-            and lexicons.frequencies.get(form, 0) > zipf + 1.5
-            and (distance := OSA.distance(word, form)) <= (2 if bits & MINED else 1)
+            if " " not in form
+            and lexicons.frequencies.get(form, 0) > zipf + (1 if bits & MINED else 1.5)
+            and (distance := OSA.distance(word, form)) <= (2 if bits == MINED | CLUSTER else 1)
             and word not in (form + "s", form + "d")
         ]
         if near:

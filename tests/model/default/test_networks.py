@@ -26,6 +26,11 @@ def test_each_stacked_member_equals_torchs_own_lstm():
 
 
 def test_inputs_of_mixed_types_survive_being_copied_as_one():
-    arrays = [np.ones((3, 1), np.float32), np.arange(6).reshape(2, 3).T, np.arange(5, dtype=np.int32)]
+    arrays = [
+        np.ones((3, 1), np.float32),
+        np.arange(6).reshape(2, 3).T,
+        np.arange(5, dtype=np.int32),
+        np.ones((1, 3)).nonzero()[0][:1],
+    ]
     tensors = [torch.from_numpy(array) for array in arrays]
-    torch.testing.assert_close(copy_together(torch.device("cpu"), tensors), tensors)
+    torch.testing.assert_close(copy_together(torch.device("cpu"), arrays), tensors)

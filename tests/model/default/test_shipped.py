@@ -7,7 +7,7 @@ import torch
 
 from stream_norm import Normalizer
 from stream_norm.model.bundle import read_bundle
-from stream_norm.model.default import shortlists
+from stream_norm.model.default import model, shortlists, transfer
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +27,10 @@ def normalizer():
         ("ill call you later", "i'll call you later"),
         ("were going to the beach tomorrow", "we're going to the beach tomorrow"),
         ("i left 'cause it rained", "i left because it rained"),
+        ("the goverment is independant", "the government is independent"),
+        ("thoooooooo", "though"),
+        ("L O N D O N", "LONDON"),
+        ("g o h o m e", "go home"),
         ("nooooo", "no"),
         ("plssss come w/ me", "please come with me"),
         ("heres why i did'nt", "here's why i didn't"),
@@ -51,6 +55,7 @@ def test_noise_is_fixed(normalizer, text, normalized):
         "rewatching the ones that've aged well",
         "he didn 't know , and I 've said so",
         "a b c d e",
+        "The baby weighed 4 kg at birth, and the lamp takes 2 w.",
         "we went to Toys R Us today",
         "I saw Lil Baby live",
         "ich bin im Haus und es ist kalt",
@@ -99,3 +104,18 @@ def test_the_gpu_decides_as_the_cpu_does(normalizer):
     posts = ["u r gr8", "its a stramge day", "the dog lost its bone"]
     on_gpu = Normalizer.load("default", device="cuda").normalize_batch(posts)
     assert [each.normalized for each in on_gpu] == [normalizer.normalize(post).normalized for post in posts]
+
+
+def test_part_of_a_run_of_letters_is_never_merged(normalizer):
+    assert "run" not in normalizer.normalize("y r u n here").tokens
+
+
+def test_inputs_packed_as_for_a_gpu_give_the_same_results(normalizer, monkeypatch):
+    posts = ["pls", "see you tmrw", "ur so wonderfulllish", "a stramgest day"]
+    expected = [normalizer.normalize(post) for post in posts]
+    for module in (model, shortlists):
+        monkeypatch.setattr(
+            module, "to_device", lambda device, *arrays: transfer.copy_together(device, arrays)
+        )
+    fresh = Normalizer.load("default")
+    assert [fresh.normalize(post) for post in posts] == expected

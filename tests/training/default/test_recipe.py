@@ -24,7 +24,10 @@ def test_the_manifest_holds_a_hash_of_every_file_that_was_read(trained):
     job, bundle = trained
     unused = {"oct27.conll", "daily547.conll"}
     present = {path.name for path in job.public_data.rglob("*.*")} - unused
-    assert {name.rpartition("/")[2] for name in bundle.manifest.data} == present
+    assert {name.rpartition("/")[2] for name in bundle.manifest.data} == present | {
+        "spellings.txt",
+        "wordfreq",
+    }
 
 
 def test_a_second_run_resumes_and_gives_the_same_bundle(trained):
@@ -38,17 +41,23 @@ def test_a_second_run_resumes_and_gives_the_same_bundle(trained):
 def test_a_team_teaches_its_own_words(trained, tmp_path):
     own = tmp_path / "own.tsv"
     own.write_text(
-        "".join(f"we\twe\n{verb}\t{verb}\nxfn\tcross-functional\n\n" for verb in ["want", "love"] * 4)
+        "".join(
+            f"we\twe\n{verb}\t{verb}\nxfn\tcross-functional\ngrey\tgray\n\n" for verb in ["want", "love"] * 4
+        )
     )
     before = Normalizer.load(trained[1])
     after = Normalizer.load(train(tiny_default.job(tmp_path, extra_posts=own)))
     assert before.normalize("my xfn team").normalized == "my xfn team"
     assert after.normalize("my xfn team").normalized == "my cross-functional team"
+    assert after.normalize("we love grey").normalized == "we love gray"
 
 
-def test_one_member_is_refused(tmp_path):
-    with pytest.raises(OptionError, match="at least 2"):
-        train(tiny_default.job(tmp_path, members=1))
+@pytest.mark.parametrize(
+    "setting", [{"members": 1}, {"threshold": 5.0}, {"ranker_epochs": 0}, {"targets": -1}]
+)
+def test_a_setting_out_of_range_is_refused(tmp_path, setting):
+    with pytest.raises(OptionError, match=f"the setting {next(iter(setting))} must be"):
+        train(tiny_default.job(tmp_path, **setting))
 
 
 def test_missing_public_data_is_named(tmp_path):

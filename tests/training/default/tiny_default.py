@@ -19,6 +19,7 @@ _OTHER_WORDS = "a and are bad bring got head i is its it my please so the to wan
 
 def job(folder, extra_posts=None, **settings):
     made = tiny.job(folder)
+    made.public_posts = len(made.posts)
     made.overrides = SETTINGS | settings
     chance = random.Random(0)
     stems = _STEMS.split()

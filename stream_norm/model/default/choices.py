@@ -7,7 +7,7 @@ import torch
 
 from stream_norm.model.default.candidates import SOURCE_COUNT
 from stream_norm.model.default.guards import close_guarded
-from stream_norm.model.default.languages import FOREIGN_MARGIN, Languages, sum_by_post
+from stream_norm.model.default.languages import Languages, sum_by_post
 from stream_norm.model.default.networks import REACH
 from stream_norm.model.default.pairs import SOURCE_BITS
 from stream_norm.model.default.shortlists import Shortlister, probabilities
@@ -71,7 +71,7 @@ def identify(vocabulary: Vocabulary, batch: TokenBatch) -> np.ndarray:
 def read(vocabulary: Vocabulary, languages: Languages, batch: TokenBatch, ids: np.ndarray) -> Reading:
     margins = languages.margins(ids, batch.bounds)
     posts = post_of_each_token(batch)
-    is_open = batch.editable & (margins < FOREIGN_MARGIN)[posts]
+    is_open = batch.editable & (margins < languages.foreign_margin)[posts]
     close_guarded(is_open, vocabulary, batch, ids, posts)
     return Reading(ids, posts, margins, is_open)
 

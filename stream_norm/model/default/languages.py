@@ -6,11 +6,12 @@ import torch
 from stream_norm.model.bundle import Arrays
 
 ADVANTAGE_STEP = 0.1  # advantages are stored in a byte each
-FOREIGN_MARGIN = 3.0  # a post is left alone once another language makes it a thousand times likelier
+_FOREIGN_MARGIN = 2.3  # a post is left alone once another language makes it 200 times likelier
 
 
 class Languages:
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Arrays, foreign_margin: float = _FOREIGN_MARGIN) -> None:
+        self.foreign_margin = foreign_margin
         self._rows = arrays["rows"]  # by word id; many words share a row
         self._advantages = torch.from_numpy(arrays["advantages"] * np.float32(ADVANTAGE_STEP))
 

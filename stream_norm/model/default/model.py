@@ -17,7 +17,7 @@ from stream_norm.model.default.choices import (
     identify,
     read,
 )
-from stream_norm.model.default.languages import FOREIGN_MARGIN, Languages
+from stream_norm.model.default.languages import Languages
 from stream_norm.model.default.merges import Merger
 from stream_norm.model.default.networks import REACH, Chooser, ContextReader, Ranker, load_weights
 from stream_norm.model.default.shortlists import NOTHING, OPTION, Shortlister, ShortlistTable, probabilities
@@ -91,7 +91,7 @@ class DefaultModel:
         for position, (_, candidates, _) in weighings.items():
             candidates.append((batch.words[position], max(1 - sum(share for _, share in candidates), 0)))
             candidates.sort(key=lambda candidate: -candidate[1])
-        foreign = (reading.margins >= FOREIGN_MARGIN)[reading.posts].nonzero()[0].tolist()
+        foreign = (reading.margins >= self._languages.foreign_margin)[reading.posts].nonzero()[0].tolist()
         return dict.fromkeys(foreign, Weighing("model", [], other_language=True)) | weighings
 
     def _merges(self, batch: TokenBatch, reading: Reading) -> list[Proposal]:

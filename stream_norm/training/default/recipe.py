@@ -39,6 +39,9 @@ from stream_norm.training.default.unlabelled import Sentence, read_unlabelled
 from stream_norm.training.default.validation import Guess, best_guesses, summarize
 from stream_norm.training.job import TrainingJob
 
+# Wider than in serving, so that the chooser also learns from the posts just past the language gate.
+_FOREIGN_MARGIN = 3.0
+
 
 @dataclass(frozen=True)
 class Knowledge:
@@ -158,7 +161,7 @@ def _out_of_fold_choices(
     }
     shortlister = knowledge.shortlister(fold.finder, member, job.device)
     ids = identify(knowledge.vocabulary, fold.batch)
-    reading = read(knowledge.vocabulary, Languages(knowledge.languages), fold.batch, ids)
+    reading = read(knowledge.vocabulary, Languages(knowledge.languages, _FOREIGN_MARGIN), fold.batch, ids)
     choices = gather_choices(knowledge.vocabulary, shortlister, fold.batch, reading)
     if choices is None:
         raise InputError("there are too few labelled posts to learn from: one fold has no word to change")

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from stream_norm.model.bundle import Bundle, read_bundle
+from stream_norm.model.bundle import Arrays, Bundle, read_bundle
 from stream_norm.model.paper.encoding import Symbols
 from stream_norm.model.paper.model import PaperModel
 from stream_norm.text.batch import TokenBatch
@@ -22,13 +22,21 @@ CPU = torch.device("cpu")
 BATCH_POSTS = 1000
 
 
+def restore(weights: Arrays) -> Member:
+    symbols, embedding = weights["embedding.weight"].shape
+    labels, hidden = weights["output.weight"].shape
+    member = Member(symbols, labels, embedding=embedding, hidden=hidden)
+    member.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+    return member.eval()
+
+
 class PlainEnsemble:
     """The members as they were trained, in float32, one after another."""
 
     def __init__(self, bundle: Bundle, batch_size: int) -> None:
         self._batch_size = batch_size
         count = bundle.table("paper")["members"]
-        self._members = [Member.restore(bundle.arrays(f"member-{number + 1}")) for number in range(count)]
+        self._members = [restore(bundle.arrays(f"member-{number + 1}")) for number in range(count)]
 
     @torch.inference_mode()
     def rank(self, sequences: list[Symbols], count: int) -> tuple[np.ndarray, np.ndarray]:

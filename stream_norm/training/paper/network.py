@@ -3,7 +3,6 @@
 import torch
 from torch import nn
 
-from stream_norm.model.bundle import Arrays
 from stream_norm.model.paper.encoding import Symbols
 
 
@@ -20,17 +19,6 @@ class Member(nn.Module):
             nn.init.orthogonal_(gate)
         weights["bias_hh_l0"][hidden : 2 * hidden] += 1  # the forget gate
         nn.init.uniform_(self.output.weight, -0.5, 0.5)
-
-    @classmethod
-    def restore(cls, weights: Arrays) -> "Member":
-        """Ready for inference, from a bundle's arrays."""
-        (symbols, embedding), (labels, hidden) = (
-            weights["embedding.weight"].shape,
-            weights["output.weight"].shape,
-        )
-        member = cls(symbols, labels, embedding=embedding, hidden=hidden)
-        member.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
-        return member.eval()
 
     def forward(self, symbols: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         """Logits, from sequences that are padded at the end."""

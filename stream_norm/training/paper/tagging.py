@@ -1,5 +1,6 @@
 """Trains the tagger, as logistic regression, on posts tagged by Gimpel et al. (2011)."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,6 +24,8 @@ from stream_norm.training.text_files import read_text
 TaggedPost = list[tuple[str, str]]  # each token with its tag
 
 _RAREST_CLUSTERED = 80  # occurrences; rarer words would double the table and seldom be met
+# Handles, hashtags, e-mail addresses and links point to people, so a bundle keeps none, nor a part of one.
+_ADDRESS = re.compile(r"[@#]\w|\w@|<URL|://|www\.|\w\.(com|net|org)\b")
 _OWN_PENALTY = 0.5
 _SHARED_PENALTY = 2.0
 _ITERATIONS = 100
@@ -47,7 +50,7 @@ def train_tagger(posts: Sequence[TaggedPost], clusters: Mapping[str, ClusterEntr
     paths = {
         word: entry.path
         for word, entry in clusters.items()
-        if entry.frequency >= _RAREST_CLUSTERED and not word.startswith("<URL")
+        if entry.frequency >= _RAREST_CLUSTERED and not _ADDRESS.search(word)
     }
     tags = sorted({tag for post in posts for _, tag in post})
     truth = torch.tensor([tags.index(tag) for post in posts for _, tag in post])
@@ -92,7 +95,10 @@ def _batch(posts: Sequence[TaggedPost]) -> TokenBatch:
 def _frequent(features: Sequence[Sequence[str]], seen: np.ndarray) -> dict[str, int]:
     """Features of more than one token; each token is `seen` three times, once in each role."""
     counts = Counter(name for number in seen.tolist() for name in features[number])
-    return number_features(sorted(name for name, count in counts.items() if count > 3))
+    kept = (name for name, count in counts.items() if count > 3)
+    return number_features(
+        sorted(name for name in kept if name.startswith("shape") or not _ADDRESS.search(name))
+    )
 
 
 def _summed(weights: torch.Tensor, rows: torch.Tensor, starts: torch.Tensor) -> torch.Tensor:

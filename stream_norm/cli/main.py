@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -18,7 +19,7 @@ COMMANDS = {
     "evaluate": "Score a bundle on labelled posts.",
     "data": "Fetch the public training data.",
 }
-_INTERRUPTED = 130
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +37,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.configure(command_parser)
     arguments = parser.parse_args(words)
     try:
-        return int(command.run(arguments))
+        status = int(command.run(arguments))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
     except (StreamNormError, OSError) as error:
         print(f"stream-norm: {error}", file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1

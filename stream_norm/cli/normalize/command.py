@@ -4,7 +4,6 @@ import argparse
 import dataclasses
 import gc
 import io
-import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -27,7 +26,6 @@ from stream_norm.formats.files.source import Source
 BAD_ROWS = 3
 # What a shell reports for a program that the signal killed.
 _KILLED_BY = 128
-_PIPE_CLOSED = _KILLED_BY + 13
 # A closed terminal sends SIGHUP, which Windows lacks.
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -47,23 +45,16 @@ def normalize(arguments: argparse.Namespace) -> int:
     normalizer = Normalizer.load(**dataclasses.asdict(options))
     at_terminal = output is None and sys.stdout.isatty()
     stdout = nullcontext(sys.stdout.buffer)
-    try:
-        with _as_batch_process(), open_output(output) if output else stdout as file:
-            encoder = partial(choose_encoder, arguments, output_format, at_terminal, normalizer)
-            job = Job(normalizer, encoder, partial(_write, file), arguments.lang)
-            if files:
-                _take_files(job, files, arguments)
-            else:
-                job.take("arguments", argument_posts(arguments.inputs))
-            if job.bad_rows and not job.written:
-                raise InputError(
-                    "no row could be read" + (f", so {output} was not written" if output else "")
-                )
-            job.finish()
-    except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
+    with _as_batch_process(), open_output(output) if output else stdout as file:
+        encoder = partial(choose_encoder, arguments, output_format, at_terminal, normalizer)
+        job = Job(normalizer, encoder, partial(_write, file), arguments.lang)
+        if files:
+            _take_files(job, files, arguments)
+        else:
+            job.take("arguments", argument_posts(arguments.inputs))
+        if job.bad_rows and not job.written:
+            raise InputError("no row could be read" + (f", so {output} was not written" if output else ""))
+        job.finish()
     if job.left_out:
         report(f"left out {job.left_out:,} deletion(s) and notice(s); --output-format jsonl keeps them")
     if job.bad_rows:

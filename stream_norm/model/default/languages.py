@@ -6,7 +6,7 @@ import torch
 from stream_norm.model.bundle import Arrays
 
 ADVANTAGE_STEP = 0.1  # advantages are stored in a byte each
-_FOREIGN_MARGIN = 2.3  # a post is left alone once another language makes it 200 times likelier
+_FOREIGN_MARGIN = 2.0  # a post is left alone once another language makes it 100 times likelier
 
 
 class Languages:

@@ -8,7 +8,7 @@ from stream_norm.errors import OptionError
 @dataclass(frozen=True)
 class Settings:
     members: int = 5
-    threshold: float = 0.5
+    threshold: float = 0.4  # the best in cross-validation
     targets: int = 25_000  # the commonest right words, to which a misspelling may be corrected
     rarest_word: float = 1.5  # on the Zipf scale; a rarer word of wordfreq's is left out of the vocabulary
     words_per_language: int = 8_000

@@ -64,7 +64,7 @@ class Choices(NamedTuple):
 
 
 def identify(vocabulary: Vocabulary, batch: TokenBatch) -> np.ndarray:
-    ids = vocabulary.look_up(batch.words)
+    ids = vocabulary.look_up_many(batch.words)
     return np.where(ids == UNKNOWN_WORD, batch.kinds + 1, ids)
 
 

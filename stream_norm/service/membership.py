@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, field
 
 from aiokafka import ConsumerRebalanceListener, TopicPartition
+from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
+from aiokafka.protocol.admin import DescribeGroupsRequest
 
 from stream_norm.service.settings import Settings
 from stream_norm.service.source import create_consumer
@@ -42,6 +44,7 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
             max_poll_interval_ms=_FOR_EVER_MS,
         )
         self.consumer.subscribe([settings.input_topic], listener=self)
+        self._settings = settings
         self._tenure: Tenure | None = None
         self._assigned = asyncio.Event()
         self._working = asyncio.Lock()
@@ -57,6 +60,19 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
         if not self._assigned.is_set():
             async with deadline(2 * self._join_ms, "the group's rebalance"):
                 await race(self._assigned.wait(), self._raise_group_errors())
+
+    async def claim_added_partitions(self, input_partitions: int) -> None:
+        """aiokafka leaves this to the leader, but a static leader that restarts is not told that it leads."""
+        if self._settings.group_instance_id is None:
+            return
+        coordinator = self.consumer._coordinator
+        # The group is asked, since partitions may have been added while no instance was running.
+        response = await coordinator._send_req(DescribeGroupsRequest([self._settings.group_id]))
+        [(_, _, state, _, _, members, *_)] = response.groups
+        if state == "Stable":
+            shares = [ConsumerProtocolMemberAssignment.decode(share) for *_, share in members if share]
+            if sum(len(share.partitions()) for share in shares) < input_partitions:
+                coordinator.request_rejoin()
 
     @contextlib.asynccontextmanager
     async def tenure(self) -> AsyncIterator[Tenure | None]:

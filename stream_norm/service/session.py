@@ -97,7 +97,7 @@ class Session:
             await race(
                 self._pump(source, delivery, outbox, self._layout),
                 outbox.failure(),
-                self._watch_topics(owns_partitions=bool(tenure.partitions)),
+                self._watch_topics(membership, owns_partitions=bool(tenure.partitions)),
                 self._report_lag(source, delivery),
                 tenure.revoked.wait(),
                 self._stop.wait(),
@@ -119,13 +119,14 @@ class Session:
                 )
                 await outbox.put(parcels, tally)
 
-    async def _watch_topics(self, *, owns_partitions: bool) -> None:
+    async def _watch_topics(self, membership: Membership, *, owns_partitions: bool) -> None:
         """Returns when they have changed."""
         layout = self._layout
         while self._layout == layout:
             await asyncio.sleep(self._settings.metadata_refresh_ms / 1000)
             try:
                 self._layout = await survey(self._settings)
+                await membership.claim_added_partitions(self._layout.input_partitions)
             except (OutageError, KafkaError, OSError):
                 # With partitions, fetching tells better whether Kafka is there: only one broker may be away.
                 if not owns_partitions:

@@ -175,6 +175,22 @@ def test_a_static_member_restarts_without_a_rebalance(pipeline, kafka):
     assert steady.metric("stream_norm_rebalances_total") == rebalances
 
 
+def test_a_restarted_static_leader_takes_added_partitions(pipeline, kafka):
+    static = {"group_instance_id": "only", "session_timeout_ms": 120_000}
+    pipeline.process([post(0)], **static)
+    kafka.add_partitions(pipeline.input, 2)
+    pipeline.feed([{"value": post(1), "partition": 1}])
+    daemon = pipeline.start(**static)
+    pipeline.catch_up(daemon)
+    assert daemon.stop() == 0
+
+    daemon = pipeline.start(**static).wait_ready()
+    kafka.add_partitions(pipeline.input, 3)
+    pipeline.feed([{"value": post(2), "partition": 2}])
+    pipeline.catch_up(daemon)
+    assert pipeline.ids() == ["0", "1", "2"]
+
+
 def test_a_session_timeout_that_the_broker_refuses(pipeline):
     pipeline.feed([])
     assert "session_timeout_ms" in pipeline.start(session_timeout_ms=300).fatal_reason()

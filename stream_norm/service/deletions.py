@@ -1,5 +1,6 @@
 """What became of dead letters' posts since they failed. Only news about those posts is kept in memory."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import orjson
@@ -19,6 +20,8 @@ class Deletions:
         self._output_is_compacted = output_is_compacted
         self._is_deleted: dict[str, bool] = {}
         self._is_in_input: dict[tuple[int, int], bool] = {}
+        # By input partition that has lost messages, the timestamp of the first that is left.
+        self._history_starts: dict[int, float] = {}
         # By key and input partition, the offset and timestamp of the last message that made older ones void.
         self._tombstones: dict[bytes, dict[int, tuple[int, int]]] = {}
         self._newer_values: dict[bytes, dict[int, tuple[int, int]]] = {}
@@ -35,7 +38,13 @@ class Deletions:
             elif isinstance(item, Deletion):
                 self._is_deleted[item.id] = True
 
+    def see_trimmed(self, partitions: Iterable[int]) -> None:
+        """The input partitions that no longer begin at offset 0. Call this before `see_input`."""
+        self._history_starts = dict.fromkeys(partitions, math.inf)
+
     def see_input(self, message: Message, items: Sequence[Item]) -> None:
+        if self._history_starts.get(message.partition) == math.inf:
+            self._history_starts[message.partition] = message.timestamp
         if (place := (message.partition, message.offset)) in self._is_in_input:
             self._is_in_input[place] = True
         if message.value is None and message.key in self._tombstones:
@@ -58,9 +67,13 @@ class Deletions:
         latest = (self._tombstones if record.value is None else self._newer_values)[record.key]
         latest[partition] = max(latest.get(partition, (-1, -1)), (offset, headers.declared_timestamp(record)))
 
-    def is_in_input(self, message: Message) -> bool:
-        """If it is, so is everything that followed it."""
-        return self._is_in_input.get((message.partition, message.offset), False)
+    def input_reaches_back_to(self, message: Message) -> bool:
+        """Whether the input holds all that followed it. Retention trims each partition by itself."""
+        return self._is_in_input.get((message.partition, message.offset), False) and all(
+            start < message.timestamp
+            for partition, start in self._history_starts.items()
+            if partition != message.partition
+        )
 
     def is_deleted(self, post: Post) -> bool:
         return post.id is not None and self._is_deleted.get(post.id, False)

@@ -88,6 +88,7 @@ class _Replay:
 
     async def search(self, outputs: Scanner, include_unverified: bool) -> None:
         self._searched_to = await self._inputs.beginnings()
+        self._deletions.see_trimmed(number for (_, number), start in self._searched_to.items() if start)
         await self._search_input()
         beginnings = await outputs.beginnings()
         async for portion in outputs.read(beginnings, await outputs.ends()):
@@ -149,7 +150,7 @@ class _Replay:
             if not isinstance(item, Post)
             or not (superseded or deletions.is_deleted(item) or deletions.has_tombstone(message, item))
         ]
-        is_verified = self._trust_missing_history or deletions.is_in_input(message)
+        is_verified = self._trust_missing_history or deletions.input_reaches_back_to(message)
         if not is_verified and any(isinstance(item, Post) for item in kept):
             return _UNVERIFIED
         self.counts["withheld_posts"] += len(found) - len(kept)

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -85,6 +86,23 @@ def test_history_that_has_expired(pipeline, kafka):
 
     pipeline.replay(text_field="body", include_unverified=None)
     assert [record["id"] for record in pipeline.records() if "text" in record] == ["2"]
+
+
+def test_a_deletion_that_has_expired_from_another_partition(pipeline, kafka):
+    kafka.create_topic(pipeline.input, 2)
+    start = int(time.time() * 1000) - 1000
+    history = [(0, unnamed(1)), (1, deletion(1)), (1, post(2)), (0, unnamed(3))]
+    pipeline.process(
+        {"partition": partition, "value": value, "timestamp": start + step}
+        for step, (partition, value) in enumerate(history)
+    )
+    for topic in (pipeline.input, pipeline.output):
+        kafka.delete_before(topic, 1, 1)
+
+    counts = pipeline.replay(text_field="body")
+
+    assert (counts["replayed"], counts["still_dead"]) == (1, 1)
+    assert pipeline.ids() == ["3", "2"]
 
 
 def test_a_marker_is_replaced_by_the_original_from_the_input(pipeline, kafka):

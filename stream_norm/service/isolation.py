@@ -21,8 +21,9 @@ _FORGIVENESS = 0.1
 class Isolator(Generic[T]):
     """Calls `convert`, which gives one value an item, on halves of a batch until a failure is cornered."""
 
-    def __init__(self, convert: Callable[[list[Item]], list[T]]) -> None:
+    def __init__(self, convert: Callable[[list[Item]], list[T]], *, expects_failures: bool = False) -> None:
         self._convert = convert
+        self._expects_failures = expects_failures
         self._suspicion = 0.0
         self._suspects: set[int] = set()
 
@@ -57,7 +58,8 @@ class Isolator(Generic[T]):
             self.check_model()
         if starved:
             raise FatalError(f"the device has too little memory for a single post: {problem}")
-        self._suspect(item, problem)
+        if not self._expects_failures:
+            self._suspect(item, problem)
         return Refusal("model_error", f"the model raised {problem}")
 
     def _acquit(self, converted: list[T]) -> list[T | Refusal]:

@@ -37,7 +37,13 @@ def load_normalizer(settings: Settings) -> "Normalizer":
 
 class Processor:
     def __init__(
-        self, normalizer: "Normalizer", settings: Settings, metrics: Metrics, health: Health
+        self,
+        normalizer: "Normalizer",
+        settings: Settings,
+        metrics: Metrics,
+        health: Health,
+        *,
+        expects_failures: bool = False,
     ) -> None:
         self._normalizer = normalizer
         self._settings = settings
@@ -51,7 +57,7 @@ class Processor:
             settings.meta_fields,
         )
         self._writer = RecordWriter(settings.fields)
-        self._isolator = Isolator(self._convert)
+        self._isolator = Isolator(self._convert, expects_failures=expects_failures)
         self._tally = Tally()
 
     def warm_up(self) -> None:

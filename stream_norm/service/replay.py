@@ -42,7 +42,9 @@ def replay(settings: Settings, *, include_unverified: bool) -> None:
 async def _open_and_replay(settings: Settings, include_unverified: bool) -> None:
     layout = await survey(settings)
     metrics = Metrics(Summary(settings.summary_interval_ms))
-    processor = Processor(load_normalizer(settings), settings, metrics, Health(settings.stall_timeout_ms))
+    health = Health(settings.stall_timeout_ms)
+    # The posts that the model fails on gather here, so their share says nothing about the model.
+    processor = Processor(load_normalizer(settings), settings, metrics, health, expects_failures=True)
     processor.warm_up()
     group = f"{settings.group_id}.replay.{settings.input_topic}"
     async with (

@@ -105,6 +105,18 @@ def test_a_deletion_that_has_expired_from_another_partition(pipeline, kafka):
     assert pipeline.ids() == ["3", "2"]
 
 
+def test_many_letters_that_break_the_model_hold_up_no_other(pipeline):
+    messages = []
+    for number in range(25):
+        messages += [post(number, f"POISONED {number}"), *[post(100)] * 20]
+    pipeline.process(messages)
+    source = [("stream-norm-source", f"{pipeline.input}:0:1".encode())]
+    pipeline.kafka.write(pipeline.dead, [{"value": post(99), "headers": source}])
+    counts = pipeline.replay()
+    assert (counts["replayed"], counts["still_dead"]) == (1, 25)
+    assert pipeline.ids()[-1] == "99"
+
+
 def test_a_marker_is_replaced_by_the_original_from_the_input(pipeline, kafka):
     for topic in (pipeline.output, pipeline.dead):
         kafka.create_topic(topic, config={"max.message.bytes": 5000})

@@ -4,6 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+import structlog
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.producer.message_accumulator import BatchBuilder
 
@@ -15,9 +16,15 @@ from stream_norm.service.sizes import safe_batch_bytes
 from stream_norm.service.tasks import close_quietly, deadline
 from stream_norm.service.topics import Layout
 
+log = structlog.get_logger()
+
+_USUAL_START_SECONDS = 5
+
 
 class Delivery(ABC):
     """After any error it must be thrown away, since its producers may be poisoned."""
+
+    _STARTING = "starting the producers"
 
     def __init__(self, settings: Settings, layout: Layout) -> None:
         self._settings = settings
@@ -32,7 +39,7 @@ class Delivery(ABC):
 
     async def start(self) -> None:
         """Call before reading the committed offsets: this fences earlier owners, and settles their work."""
-        async with deadline(self._settings.delivery_timeout_ms, "starting the producers"):
+        async with deadline(self._settings.delivery_timeout_ms, self._STARTING):
             await asyncio.gather(*(producer.start() for producer in set(self._producers.values())))
 
     async def send(self, parcels: Mapping[TopicPartition, Parcel]) -> None:
@@ -94,6 +101,8 @@ class AtLeastOnce(Delivery):
 class ExactlyOnce(Delivery):
     """aiokafka cannot fence by group generation, so each input partition has its own transactional id."""
 
+    _STARTING = "waiting for the transaction coordinator"
+
     def __init__(
         self, settings: Settings, layout: Layout, partitions: Collection[TopicPartition], group: str
     ) -> None:
@@ -103,6 +112,17 @@ class ExactlyOnce(Delivery):
             partition: self._create_producer(f"{group}:{partition.topic}:{partition.partition}")
             for partition in partitions
         }
+
+    async def start(self) -> None:
+        """aiokafka looks for the coordinator for ever, and says nothing."""
+        advice = "exactly-once needs as many brokers as their transaction.state.log.replication.factor"
+        warning = asyncio.get_running_loop().call_later(
+            _USUAL_START_SECONDS, lambda: log.warning("waiting_for_transaction_coordinator", advice=advice)
+        )
+        try:
+            await super().start()
+        finally:
+            warning.cancel()
 
     async def _send(self, partition: TopicPartition, parcel: Parcel) -> None:
         if partition not in self._acknowledged:

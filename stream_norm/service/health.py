@@ -13,7 +13,7 @@ class Health:
         self._last_beat: float | None = None
         self._computing_since: float | None = None
         self.model_is_warm = False
-        self.is_member = False
+        self.is_consuming = False
         # Not an Event: a signal handler must not take a lock that the code it interrupts may hold.
         self.stop_requested = False
 
@@ -39,4 +39,4 @@ class Health:
             return "stopping"
         if not self.model_is_warm:
             return "the model is loading"
-        return self.why_stuck() if self.is_member else "not a member of the consumer group"
+        return self.why_stuck() if self.is_consuming else "waiting for the consumer group or the producers"

@@ -69,7 +69,7 @@ class Session:
                         await self._serve(membership, tenure)
                 await race(membership.wait_for_tenure(), self._stop.wait())
         finally:
-            self._station.health.is_member = False
+            self._station.health.is_consuming = False
             await membership.leave()
             ticking.cancel()
 
@@ -87,7 +87,7 @@ class Session:
         """Until a rebalance, a stop, or a change to the topics that we write."""
         settings, metrics, consumer = self._settings, self._station.metrics, membership.consumer
         log.info("partitions_assigned", partitions=[number for _, number in tenure.partitions])
-        self._station.health.is_member = True
+        self._station.health.is_consuming = False
         metrics.rebalances.inc()
         metrics.partitions.set(len(tenure.partitions))
         source = Source(consumer, tenure.partitions, settings, metrics)
@@ -112,6 +112,7 @@ class Session:
         station, loop = self._station, asyncio.get_running_loop()
         await delivery.start()
         delivery.committed |= await source.resume(self._settings.group_id)
+        station.health.is_consuming = True
         while True:
             if portions := await source.next_batch():
                 parcels, tally = await loop.run_in_executor(

@@ -6,9 +6,10 @@ import socket
 
 import pytest
 
-from tests.kafka.broker import free_port
+from tests.kafka.broker import KafkaCluster, free_port
+from tests.kafka.client import Client
 from tests.kafka.waiting import wait_until
-from tests.service.pipeline import GUARANTEES, header, post
+from tests.service.pipeline import GUARANTEES, Pipeline, header, post
 
 
 def test_a_missing_input_is_waited_for_and_the_other_topics_copy_it(pipeline, kafka):
@@ -49,6 +50,19 @@ def test_an_outage_is_waited_out_at_the_start_and_later(pipeline, cluster):
     pipeline.catch_up(early.wait_ready())
     late.wait_ready()
     assert pipeline.ids() == ["1", "2"]
+
+
+def test_exactly_once_without_a_transaction_coordinator_is_not_ready_and_says_why(kafka_jars):
+    # A broker of its own, since this cannot be changed on one that runs.
+    with (
+        KafkaCluster(properties={"transaction.state.log.replication.factor": 3}) as lone,
+        Pipeline(Client(lone.bootstrap_servers)) as pipeline,
+    ):
+        pipeline.feed([post(1)])
+        daemon = pipeline.start(delivery="exactly-once")
+        assert "replication.factor" in daemon.wait_for_event("waiting_for_transaction_coordinator")["advice"]
+        assert (daemon.get("/healthz")[0], daemon.get("/readyz")[0]) == (200, 503)
+        assert daemon.metric("stream_norm_ready") == 0
 
 
 def test_a_stop_that_cannot_commit_has_a_deadline_and_says_so(pipeline, kafka, cluster):

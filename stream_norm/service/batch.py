@@ -48,3 +48,7 @@ class Tally:
     outcomes: Counter[str] = field(default_factory=Counter)
     edits: Counter[str] = field(default_factory=Counter)
     refusals: list[tuple[str, Refusal]] = field(default_factory=list)  # with each one's source
+
+
+class GarbledMessage(ConsumerRecord):  # type: ignore[misc]
+    """It came with a header name that is not UTF-8, where U+FFFD now stands for the bad bytes."""

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from stream_norm.service import headers
-from stream_norm.service.batch import Headers, Message, Outgoing, Refusal
+from stream_norm.service.batch import GarbledMessage, Headers, Message, Outgoing, Refusal
 from stream_norm.service.failures import FatalError
 from stream_norm.service.sizes import fits
 from stream_norm.service.topics import Topic
@@ -25,7 +25,11 @@ def to_dead_letter(message: Message, refusal: Refusal, topic: Topic) -> Outgoing
             (headers.TIMESTAMP, b"%d" % message.timestamp),
             (headers.ERROR, refusal.detail.encode()),
         ]
-        if altered := left_out + ["key-added"] * needs_key:
+        if (
+            altered := left_out
+            + ["key-added"] * needs_key
+            + ["header-names"] * isinstance(message, GarbledMessage)
+        ):
             ours.append((headers.ALTERED, ",".join(altered).encode()))
         letter = (
             int(time.time() * 1000),

@@ -18,7 +18,7 @@ from stream_norm.service.batch import Tally
 from stream_norm.service.summary import Summary
 
 OUTCOMES = ("normalized", "deleted", "notice", "tombstone", "skipped", "dead_letter")
-REASONS = (*get_args(Reason), "record_too_large", "model_error", "reader_error")
+REASONS = (*get_args(Reason), "bad_header", "record_too_large", "model_error", "reader_error")
 STEPS = ("read", "normalize", "encode", "send", "commit")
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 3600)
 _RECENT_WORDS = 100_000

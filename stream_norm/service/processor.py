@@ -9,7 +9,7 @@ from stream_norm.formats.messages import Deletion, Item, MessageError, MessageRe
 from stream_norm.formats.record import RecordWriter
 from stream_norm.result import Result
 from stream_norm.service.addressing import Addresser
-from stream_norm.service.batch import Headers, Message, Parcel, Portion, Refusal, Tally
+from stream_norm.service.batch import GarbledMessage, Headers, Message, Parcel, Portion, Refusal, Tally
 from stream_norm.service.dead_letter import to_dead_letter
 from stream_norm.service.failures import describe
 from stream_norm.service.headers import source_of
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Reading: TypeAlias = Sequence[Item] | Refusal | None
 
 _OUTCOMES: dict[type, str] = {Post: "normalized", Deletion: "deleted", Notice: "notice"}
+_GARBLED = Refusal("bad_header", "a header's name is not UTF-8, as Kafka requires")
 
 
 def load_normalizer(settings: Settings) -> "Normalizer":
@@ -66,7 +67,14 @@ class Processor:
 
     def process(self, portions: list[Portion], layout: Layout) -> tuple[list[Parcel], Tally]:
         with self._metrics.timed("read"):
-            readings = [list(map(self.read, portion.messages)) for portion in portions]
+            # A tombstone is passed on even so: replayed later, it could delete a newer post.
+            readings = [
+                [
+                    _GARBLED if type(one) is GarbledMessage and one.value is not None else self.read(one)
+                    for one in portion.messages
+                ]
+                for portion in portions
+            ]
         return self.produce(portions, readings, layout, [])
 
     def read(self, message: Message) -> Reading:

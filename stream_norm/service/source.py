@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError, OffsetOutOfRangeError
 
 from stream_norm.service.batch import Message, Portion
-from stream_norm.service.failures import FatalError, OutageError
+from stream_norm.service.failures import OutageError
 from stream_norm.service.metrics import Metrics
 from stream_norm.service.offsets import Offsets, committed_offsets
 from stream_norm.service.security import connection_options
@@ -125,8 +125,6 @@ class Source:
                 fetched = await self._consumer.getmany(timeout_ms=wait_ms, max_records=size)
         except OffsetOutOfRangeError as error:
             await self._restart_from_earliest(error.args[0])
-        except UnicodeDecodeError:
-            raise FatalError("a message has a header whose name is not UTF-8, as Kafka requires") from None
         self._awaiting_turn.difference_update(fetched)
         return fetched
 

@@ -1,9 +1,12 @@
 """What reaches the output and dead-letter topics."""
 
+import asyncio
 import json
 import time
 
 import pytest
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
 from stream_norm.service.dead_letter import MARKER
 from tests.formats.cases import CASES
@@ -204,3 +207,41 @@ def test_a_busy_partition_does_not_starve_the_others(pipeline, kafka):
     pipeline.feed(({"value": post(n % 4), "partition": n % 4} for n in range(8000)), {"linger.ms": 200})
     pipeline.process(batch_size=200)
     assert set(pipeline.ids()[:1500]) == {"0", "1", "2", "3"}
+
+
+class NotUtf8(str):
+    def encode(self, *_):
+        return b"a\xff"
+
+
+async def write_with_a_bad_header_name(pipeline, values, codec):
+    """One batch, with the bad name on its second message. Only aiokafka's Python writer can be fooled."""
+    async with AIOKafkaProducer(bootstrap_servers=pipeline.kafka.bootstrap_servers) as producer:
+        batch = producer.create_batch()
+        batch._builder = _DefaultRecordBatchBuilderPy(2, codec, 0, -1, -1, 0, 10_000)
+        for value, name in zip(values, ("\ufffd", NotUtf8("ab"), "fine"), strict=True):
+            batch.append(timestamp=None, key=value or b"gone", value=value, headers=[(name, b"x")])
+        await (await producer.send_batch(batch, pipeline.input, partition=0))
+
+
+def test_a_header_name_that_is_not_utf8_harms_no_other_message(pipeline):
+    posts = [post(number, "u r " * 50) for number in range(9)]
+    pipeline.feed(posts[:1])
+    asyncio.run(write_with_a_bad_header_name(pipeline, posts[1:4], codec=0))
+    aborting = pipeline.kafka.producer({"transactional.id": f"{pipeline.group}.writer"})
+    aborting.init_transactions()
+    aborting.begin_transaction()
+    aborting.produce(pipeline.input, post(99))
+    aborting.flush()
+    aborting.abort_transaction()
+    asyncio.run(write_with_a_bad_header_name(pipeline, posts[4:7], codec=4))
+    asyncio.run(write_with_a_bad_header_name(pipeline, [posts[7], None, posts[8]], codec=0))
+    pipeline.process()
+
+    assert [record and record["id"] for record in pipeline.records()] == [*"013467", None, "8"]
+    letters = pipeline.dead_letters()
+    assert [letter.value() for letter in letters] == [posts[2], posts[5]]
+    assert letters[0].headers()[0] == ("a\ufffd", b"x")
+    assert header(letters[0], "stream-norm-altered") == b"header-names"
+    assert b"not UTF-8" in header(letters[0], "stream-norm-error")
+    assert pipeline.replay()["replayed"] == 2

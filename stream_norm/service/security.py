@@ -14,6 +14,7 @@ from pydantic import SecretStr
 
 from stream_norm.service.failures import FatalError, describe
 from stream_norm.service.settings import Settings
+from stream_norm.service.tasks import call_in_daemon_thread
 
 
 def connection_options(settings: Settings) -> dict[str, Any]:
@@ -66,25 +67,36 @@ def _tls_context(settings: Settings) -> ssl.SSLContext:
 
 def _token_provider(settings: Settings) -> AbstractTokenProvider:
     if settings.sasl_token_provider is None:
-        return _Tokens(lambda: _secret(None, settings.sasl_token_file))
+        return _Tokens(lambda: _secret(None, settings.sasl_token_file), settings.request_timeout_ms)
     try:
         found = pkgutil.resolve_name(settings.sasl_token_provider)
         provider: Any = found() if inspect.isclass(found) else found
     except Exception as error:
         name = settings.sasl_token_provider
         raise FatalError(f"cannot load sasl_token_provider {name}: {describe(error)}") from None
-    return _Tokens(getattr(provider, "token", provider), getattr(provider, "extensions", dict))
+    return _Tokens(
+        getattr(provider, "token", provider),
+        settings.request_timeout_ms,
+        getattr(provider, "extensions", dict),
+    )
 
 
 class _Tokens(AbstractTokenProvider):  # type: ignore[misc]
-    def __init__(self, fetch: Callable[[], Any], extensions: Callable[[], dict[str, str]] = dict) -> None:
+    def __init__(
+        self, fetch: Callable[[], Any], timeout_ms: int, extensions: Callable[[], dict[str, str]] = dict
+    ) -> None:
         self._fetch = fetch
+        self._seconds = timeout_ms / 1000
         self.extensions = extensions
 
     async def token(self) -> str:
+        timeout = asyncio.timeout(self._seconds)
         try:
-            token = await asyncio.to_thread(self._fetch)
-            return str(await token if inspect.isawaitable(token) else token)
+            async with timeout:
+                token = await call_in_daemon_thread(self._fetch)
+                return str(await token if inspect.isawaitable(token) else token)
         except Exception as error:
+            if timeout.expired():
+                raise KafkaError(f"the token provider took more than {self._seconds:g} s") from None
             # Any other kind of error would kill aiokafka's background tasks. The text may hold a secret.
             raise KafkaError(f"the token provider raised {type(error).__name__}") from None

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import sys
-from collections.abc import AsyncIterator, Awaitable, Coroutine
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from stream_norm.service.failures import OutageError
@@ -40,6 +42,21 @@ async def deadline(milliseconds: int, what: str) -> AsyncIterator[None]:
         if not timeout.expired():
             raise
         raise OutageError(f"{what} took more than {milliseconds / 1000:g} s") from None
+
+
+async def call_in_daemon_thread(function: Callable[[], T]) -> T:
+    """For a call that may never return. Python waits for the threads of `asyncio.to_thread` at its exit."""
+    outcome: Future[T] = Future()
+
+    def call() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(function())
+            except Exception as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
 
 
 async def close_quietly(*closings: Awaitable[Any]) -> None:

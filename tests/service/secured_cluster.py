@@ -35,6 +35,10 @@ def token(lifetime_seconds=600):
     )
 
 
+def blocked_token():
+    time.sleep(3600)
+
+
 def _make_certificates(folder):
     def issue(name, subject, *extra):
         key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", f"{name}.key"]

@@ -114,6 +114,13 @@ def test_exactly_once_outlives_expiring_logins(pipeline, kafka, ways):
     assert_keeps_secrets(daemon.get("/metrics")[1] + daemon.log)
 
 
+def test_a_token_provider_that_blocks_is_named_and_does_not_hold_up_a_stop(pipeline, ways):
+    blocked = {"sasl_token_provider": "tests.service.secured_cluster:blocked_token"}
+    daemon = pipeline.start(request_timeout_ms=2000, **ways["token provider"] | blocked)
+    assert "the token provider took more than 2 s" in daemon.wait_for_event("reconnecting")["reason"]
+    assert daemon.stop() == 0
+
+
 def test_replay_with_its_least_acls(pipeline, kafka, ways):
     pipeline.process([b'{"id": 1, "body": "u"}'])
     own = [("TOPIC", pipeline.dead, "READ"), ("TOPIC", pipeline.output, "READ")]

@@ -40,7 +40,7 @@ def replay(settings: Settings, *, include_unverified: bool) -> None:
 
 
 async def _open_and_replay(settings: Settings, include_unverified: bool) -> None:
-    layout = await survey(settings)
+    layout = await survey(settings, create=False)
     metrics = Metrics(Summary(settings.summary_interval_ms))
     health = Health(settings.stall_timeout_ms)
     # The posts that the model fails on gather here, so their share says nothing about the model.

@@ -45,11 +45,13 @@ class Layout:
     dead_letters: Topic
 
 
-async def survey(settings: Settings) -> Layout:
+async def survey(settings: Settings, *, create: bool = True) -> Layout:
     written = [settings.output_topic, settings.dead_letter_topic]
     async with connect(settings) as connection:
         metadata = await connection.send(describe_without_creating([settings.input_topic, *written]))
         partitions = {name: _replicas(name, code, found) for code, name, _, found in metadata.topics}
+        if not create and (absent := [name for name, found in partitions.items() if not found]):
+            raise FatalError(f"no topic is named {' or '.join(absent)}: use the daemon's own settings")
         if not (model := partitions[settings.input_topic]):
             raise MissingTopicError(f"the input topic {settings.input_topic} does not exist")
         counts = {name: len(partitions[name] or model) for name in written}

@@ -117,6 +117,15 @@ def test_many_letters_that_break_the_model_hold_up_no_other(pipeline):
     assert pipeline.ids()[-1] == "99"
 
 
+def test_a_mistyped_topic_is_named_and_no_letter_is_passed(pipeline, kafka):
+    pipeline.process([unnamed(1)])
+    typo = f"{pipeline.group}.typo"
+    for setting in ("output_topic", "dead_letter_topic"):
+        assert typo in pipeline.start(command="replay", text_field="body", **{setting: typo}).fatal_reason()
+    assert not kafka.partitions(typo)
+    assert pipeline.replay(text_field="body")["replayed"] == 1
+
+
 def test_a_marker_is_replaced_by_the_original_from_the_input(pipeline, kafka):
     for topic in (pipeline.output, pipeline.dead):
         kafka.create_topic(topic, config={"max.message.bytes": 5000})

@@ -1,6 +1,7 @@
 """TLS and SASL options for aiokafka. Files are read on each call, so that rotated secrets take effect."""
 
 import asyncio
+import functools
 import inspect
 import pkgutil
 import ssl
@@ -68,17 +69,22 @@ def _tls_context(settings: Settings) -> ssl.SSLContext:
 def _token_provider(settings: Settings) -> AbstractTokenProvider:
     if settings.sasl_token_provider is None:
         return _Tokens(lambda: _secret(None, settings.sasl_token_file), settings.request_timeout_ms)
-    try:
-        found = pkgutil.resolve_name(settings.sasl_token_provider)
-        provider: Any = found() if inspect.isclass(found) else found
-    except Exception as error:
-        name = settings.sasl_token_provider
-        raise FatalError(f"cannot load sasl_token_provider {name}: {describe(error)}") from None
+    provider = _load_provider(settings.sasl_token_provider)
     return _Tokens(
         getattr(provider, "token", provider),
         settings.request_timeout_ms,
         getattr(provider, "extensions", dict),
     )
+
+
+@functools.cache
+def _load_provider(name: str) -> Any:
+    """Once, so that a class can keep its token from one connection to the next."""
+    try:
+        found = pkgutil.resolve_name(name)
+        return found() if inspect.isclass(found) else found
+    except Exception as error:
+        raise FatalError(f"cannot load sasl_token_provider {name}: {describe(error)}") from None
 
 
 class _Tokens(AbstractTokenProvider):  # type: ignore[misc]

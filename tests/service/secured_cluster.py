@@ -39,6 +39,15 @@ def blocked_token():
     time.sleep(3600)
 
 
+class CachingProvider:
+    def __init__(self):
+        print("provider built", flush=True)
+        self._token = token()
+
+    async def token(self):
+        return self._token
+
+
 def _make_certificates(folder):
     def issue(name, subject, *extra):
         key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", f"{name}.key"]

@@ -121,6 +121,14 @@ def test_a_token_provider_that_blocks_is_named_and_does_not_hold_up_a_stop(pipel
     assert daemon.stop() == 0
 
 
+def test_a_token_provider_class_is_built_once(pipeline, kafka, ways):
+    create_topics(pipeline)
+    grant(kafka, least_acls(pipeline))
+    caching = {"sasl_token_provider": "tests.service.secured_cluster:CachingProvider"}
+    daemon = pipeline.process([post(1)], **ways["token provider"] | caching)
+    assert daemon.log.count("provider built") == 1
+
+
 def test_replay_with_its_least_acls(pipeline, kafka, ways):
     pipeline.process([b'{"id": 1, "body": "u"}'])
     own = [("TOPIC", pipeline.dead, "READ"), ("TOPIC", pipeline.output, "READ")]

@@ -47,6 +47,8 @@ def show(model: str, device: str) -> None:
 def _typed_posts(console: Console) -> Iterator[str]:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return
+    with contextlib.suppress(ImportError):  # Windows has none, and its console edits lines itself.
+        import readline  # noqa: F401 (gives input() the arrow keys)
     console.print("Type a post of your own. An empty line or Ctrl-D ends the demo.", style="dim")
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         while text := input("> ").strip():

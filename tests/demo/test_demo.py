@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -20,18 +21,19 @@ def test_the_demo_shows_each_post_and_exits_by_itself():
     assert all(f"before  {text}\n" in shown for text in SAMPLE_POSTS)
 
 
-def test_at_a_terminal_it_takes_typed_posts():
+def test_at_a_terminal_it_takes_typed_posts_and_arrow_keys():
     keyboard, terminal = pytest.importorskip("pty").openpty()
     command = [sys.executable, "-m", "tests.service.stand_in", "demo"]
     environment = os.environ | {"TERM": "dumb"}
     with subprocess.Popen(command, stdin=terminal, stdout=terminal, env=environment) as demo:
         os.close(terminal)
-        os.write(keyboard, b'[bold]{"so": u r\n\n')
+        left = b"\x1b[D"
+        os.write(keyboard, b'[bold]{"so": r' + left + b"u \n\n")
         shown = b""
-        while b'after   [bold]{"so": you are' not in shown and b"refused" not in shown:
+        while not re.search(rb"after   \[bold].*\n|refused", shown):
             shown += os.read(keyboard, 4096)
         assert demo.wait(120) == 0
-    assert b"refused" not in shown
+    assert b'after   [bold]{"so": you are\r\n' in shown
 
 
 def test_a_missing_bundle_is_one_clear_line():

@@ -24,7 +24,7 @@ class Tenure:
 
 
 class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
-    """The callbacks only signal: aiokafka merely logs their errors, and sends no heartbeats during one."""
+    """The callbacks do no work, as aiokafka merely logs their errors. Heartbeats go on during a revoke."""
 
     def __init__(self, settings: Settings) -> None:
         rebalance_ms = settings.drain_timeout_ms + _MARGIN_MS

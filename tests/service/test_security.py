@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.kafka.client import Client
-from tests.service.pipeline import post
+from tests.service.pipeline import GUARANTEES, post
 from tests.service.secured_cluster import KEY_PASSWORD, PASSWORD, USER, grant, secured_cluster, token
 
 
@@ -129,11 +129,14 @@ def test_a_token_provider_class_is_built_once(pipeline, kafka, ways):
     assert daemon.log.count("provider built") == 1
 
 
-def test_replay_with_its_least_acls(pipeline, kafka, ways):
+@pytest.mark.parametrize("delivery", GUARANTEES)
+def test_replay_with_its_least_acls(pipeline, kafka, ways, delivery):
     pipeline.process([b'{"id": 1, "body": "u"}'])
     own = [("TOPIC", pipeline.dead, "READ"), ("TOPIC", pipeline.output, "READ")]
+    if delivery == "exactly-once":
+        own.append(("TRANSACTIONAL_ID", f"{pipeline.group}.replay.*", "WRITE"))
     grant(kafka, [*least_acls(pipeline), *own, ("GROUP", f"{pipeline.group}.replay.*", "READ")])
-    assert pipeline.replay(text_field="body", **ways["plain"])["replayed"] == 1
+    assert pipeline.replay(text_field="body", delivery=delivery, **ways["plain"])["replayed"] == 1
 
 
 @pytest.mark.parametrize(

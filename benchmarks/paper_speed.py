@@ -1,6 +1,6 @@
 """The `paper` model beside five plain `nn.LSTM`s on length-sorted batches: CPU time, and agreement.
 
-Usage: python benchmarks/paper_speed.py POSTS.txt
+Usage: python -m benchmarks.paper_speed POSTS.txt
 """
 
 import argparse

@@ -3,10 +3,12 @@
 import argparse
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks import command_speed, daemon_speed, library_speed, plot
 from benchmarks.library_speed import DEFAULT, PEER
+from benchmarks.rounds import medians
 from stream_norm.training.text_files import read_text
 
 _PARTS = ("library", "unusual", "commands", "daemon", "paper")
@@ -16,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("posts", type=Path)
     parser.add_argument("--skip", type=int, default=0, metavar="LINES", help="Leave out the first lines.")
-    parser.add_argument("--rounds", type=int, default=5, help="Rates are the median of this many runs.")
+    parser.add_argument("--rounds", type=int, default=5, help="Figures are the median of this many runs.")
     parser.add_argument("--only", choices=_PARTS, nargs="+", default=_PARTS)
     parser.add_argument("--labelled", type=Path, help="Labelled posts, to score the contenders on.")
     parser.add_argument("--plot", type=Path, help="With --labelled: an SVG of accuracy against speed.")
@@ -33,9 +35,9 @@ def main() -> None:
         for kind, rates in library_speed.unusual_rates(posts, arguments.rounds).items():
             _print_rate(f"default, {kind}", rates[DEFAULT], rates[PEER])
     if "commands" in arguments.only:
-        _commands(posts)
+        _commands(posts, arguments.rounds)
     if "daemon" in arguments.only:
-        _daemon(posts)
+        _daemon(posts, arguments.rounds)
     if "paper" in arguments.only:
         subprocess.run([sys.executable, "-m", "benchmarks.paper_speed", arguments.posts], check=True)
 
@@ -52,22 +54,22 @@ def _library(posts: list[str], arguments: argparse.Namespace) -> None:
             plot.draw(rates, f1, arguments.plot)
 
 
-def _commands(posts: list[str]) -> None:
-    costs = {f"load {model}": command_speed.load_cost(model) for model in ("default", "paper")}
-    for name, cost in (costs | command_speed.start_up_costs()).items():
+def _commands(posts: list[str], rounds: int) -> None:
+    loads = {f"load {model}": partial(command_speed.load_cost, model) for model in ("default", "paper")}
+    for name, cost in (medians(loads, rounds) | command_speed.start_up_costs()).items():
         print(f"{name:44}{cost.cpu_seconds:9.2f} s {cost.megabytes:5.0f} MB", flush=True)
-    for texts in (posts, command_speed.tenfold(posts)):
-        peer = library_speed.peer_rate(texts)
-        for suffix in (".jsonl", ".csv"):
-            cost = command_speed.file_cost(texts, suffix)
-            name = f"normalize, {len(texts):,} posts, {suffix}, {cost.megabytes:.0f} MB"
-            _print_rate(name, len(texts) / cost.cpu_seconds, peer)
+    for texts, repeats in ((posts, rounds), (command_speed.tenfold(posts), 1)):
+        files = {suffix: partial(command_speed.file_cost, texts, suffix) for suffix in (".jsonl", ".csv")}
+        costs = medians({PEER: partial(library_speed.peer_rate, texts), **files}, repeats)
+        for suffix in files:
+            name = f"normalize, {len(texts):,} posts, {suffix}, {costs[suffix].megabytes:.0f} MB"
+            _print_rate(name, len(texts) / costs[suffix].cpu_seconds, costs[PEER])
 
 
-def _daemon(posts: list[str]) -> None:
-    figures = daemon_speed.measure(posts)
+def _daemon(posts: list[str], rounds: int) -> None:
+    figures = daemon_speed.measure(posts, rounds)
     print(daemon_speed.report(figures))
-    _print_rate("the daemon", figures.at_least_once.per_cpu_second, library_speed.peer_rate(posts))
+    _print_rate("the daemon", figures.at_least_once.per_cpu_second, figures.peer)
 
 
 def _print_rate(name: str, rate: float, peer: float) -> None:

@@ -1,12 +1,9 @@
 """The daemon through Apache Kafka at default settings, beside a relay that only copies. Linux only.
 
-python -m benchmarks.daemon_speed POSTS.txt
-
 Every measure starts new processes, so that each post is seen once by a freshly loaded model. Posts are
 sent as `{"id": ..., "text": ...}`. Start-up, the broker and the feeding process are not counted.
 """
 
-import argparse
 import contextlib
 import statistics
 import subprocess
@@ -15,11 +12,13 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from functools import partial
+from typing import Literal, NamedTuple
 
 import orjson
 
+from benchmarks.library_speed import peer_rate
+from benchmarks.rounds import medians
 from tests.kafka.broker import KafkaCluster
 from tests.kafka.client import Client
 from tests.kafka.daemon import ROOT, DaemonProcess
@@ -31,14 +30,12 @@ PARTITIONS = 6
 POSTS_A_SECOND = 5700
 
 
-@dataclass(frozen=True)
-class Throughput:
+class Throughput(NamedTuple):
     per_cpu_second: float  # over all instances' CPU time
     per_second: float  # by the clock, which the broker's share of the same cores also slows
 
 
-@dataclass(frozen=True)
-class Latency:
+class Latency(NamedTuple):
     """From a post's being sent until the broker has appended its record, in whole milliseconds."""
 
     median_ms: float
@@ -47,6 +44,7 @@ class Latency:
 
 @dataclass(frozen=True)
 class DaemonFigures:
+    peer: float  # posts a CPU-second, in memory
     relay: Throughput
     at_least_once: Throughput
     exactly_once: Throughput
@@ -128,21 +126,22 @@ def idle_cpu_share(kafka: Client, seconds: float = 20) -> float:
         return (rig.cpu_seconds() - before) / seconds
 
 
-def measure(posts: Sequence[str]) -> DaemonFigures:
+def measure(posts: Sequence[str], rounds: int) -> DaemonFigures:
     with KafkaCluster(jvm=("-Xmx1g",)) as cluster:
         kafka = Client(cluster.bootstrap_servers)
         # A new JVM is slow until it has compiled its paths.
         for warm_up in ("relay", "exactly-once"):
             latency(kafka, posts[: 5 * POSTS_A_SECOND], warm_up)
-        return DaemonFigures(
-            relay=throughput(kafka, posts, "relay"),
-            at_least_once=throughput(kafka, posts, "at-least-once"),
-            exactly_once=throughput(kafka, posts, "exactly-once"),
-            two_instances=throughput(kafka, posts, "at-least-once", instances=2),
-            relay_latency=latency(kafka, posts, "relay"),
-            daemon_latency=latency(kafka, posts, "at-least-once"),
-            idle_cpu_share=idle_cpu_share(kafka),
-        )
+        contenders = {
+            "peer": partial(peer_rate, posts),
+            "relay": partial(throughput, kafka, posts, "relay"),
+            "at_least_once": partial(throughput, kafka, posts, "at-least-once"),
+            "exactly_once": partial(throughput, kafka, posts, "exactly-once"),
+            "two_instances": partial(throughput, kafka, posts, "at-least-once", instances=2),
+            "relay_latency": partial(latency, kafka, posts, "relay"),
+            "daemon_latency": partial(latency, kafka, posts, "at-least-once"),
+        }
+        return DaemonFigures(**medians(contenders, rounds), idle_cpu_share=idle_cpu_share(kafka))
 
 
 def report(figures: DaemonFigures) -> str:
@@ -155,7 +154,7 @@ def report(figures: DaemonFigures) -> str:
                 f"median {figure.median_ms:.0f} ms, p99 {figure.p99_ms:.0f} ms at {POSTS_A_SECOND:,} a second"
             )
         else:
-            text = f"{figure:.2%} of a core"
+            text = f"{figure:,.0f} posts a CPU-second" if name == "peer" else f"{figure:.2%} of a core"
         lines.append(f"{name.replace('_', ' '):16}{text}")
     return "\n".join(lines)
 
@@ -196,16 +195,3 @@ def _started(kafka: Client, contender: Contender, instances: int) -> Iterator[_R
             pids = [daemon.process.pid for daemon in daemons]
         time.sleep(2)  # for producers and first fetches
         yield _Rig(kafka, name, pids)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("posts", type=Path, help="A file with one post a line.")
-    lines = parser.parse_args().posts.read_text(encoding="utf-8-sig").split("\n")
-    print(report(measure(list(dict.fromkeys(filter(str.strip, lines))))))
-
-
-if __name__ == "__main__":
-    main()

@@ -2,14 +2,14 @@
 
 import gc
 import random
-import statistics
 import string
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from benchmarks import peers
+from benchmarks.rounds import medians
 from stream_norm import Normalizer
 
 BATCH = 1_000
@@ -40,7 +40,7 @@ def library_rate(
 
 def ordinary_rates(posts: Sequence[str], rounds: int) -> dict[str, float]:
     lexicon = {word: word[::-1] for word in _invented_words(10_000)} | {"lol": None, "new york": "NYC"}
-    return _medians(
+    return medians(
         {
             PEER: partial(peer_rate, posts),
             NLTK: partial(peer_rate, posts, peers.tweet_tokenizer),
@@ -66,15 +66,9 @@ def unusual_rates(posts: Sequence[str], rounds: int) -> dict[str, dict[str, floa
         "all unknown words": [" ".join(unknown[first : first + 15]) for first in range(0, len(unknown), 15)],
     }
     return {
-        kind: _medians({PEER: partial(peer_rate, texts), DEFAULT: partial(library_rate, texts)}, rounds)
+        kind: medians({PEER: partial(peer_rate, texts), DEFAULT: partial(library_rate, texts)}, rounds)
         for kind, texts in kinds.items()
     }
-
-
-def _medians(contenders: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """The contenders take turns, so that a change in the machine's mood falls on all alike."""
-    runs = [{name: measure() for name, measure in contenders.items()} for _ in range(rounds)]
-    return {name: statistics.median(run[name] for run in runs) for name in contenders}
 
 
 def _rate(posts: Sequence[str], batch: int, work: Callable[[Sequence[str]], int]) -> float:

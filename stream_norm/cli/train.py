@@ -63,12 +63,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
+    import torch
+
     from stream_norm.model.bundle import check_destination, write_bundle
 
     output = arguments.output.resolve()
     check_destination(output)
     job = _job(arguments, arguments.work or output.with_name(f"{output.name}.work"))
     job.report(f"{len(job.posts):,} labelled posts, on {job.device}; checkpoints go to {job.work_folder}")
+    torch.set_flush_denormal(True)  # an optimizer's averages decay into numbers that CPUs are slow on
     try:
         bundle = importlib.import_module(f"stream_norm.training.{arguments.recipe}.recipe").train(job)
         write_bundle(bundle, output)
@@ -80,6 +83,8 @@ def run(arguments: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         job.report("interrupted: the same command resumes after the last finished fold")
         raise
+    finally:
+        torch.set_flush_denormal(False)
     if not arguments.work:
         job.remove_checkpoints()
     return 0
@@ -108,7 +113,6 @@ def _job(arguments: argparse.Namespace, work_folder: Path) -> "TrainingJob":
 
     if arguments.threads:
         torch.set_num_threads(arguments.threads)
-    torch.set_flush_denormal(True)  # an optimizer's averages decay into numbers that CPUs are slow on
     started = time.monotonic()
 
     def report(line: str) -> None:

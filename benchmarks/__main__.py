@@ -6,12 +6,12 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from benchmarks import command_speed, daemon_speed, library_speed, plot
+from benchmarks import command_speed, daemon_speed, library_speed, plot, shape_speed
 from benchmarks.library_speed import DEFAULT, PEER
 from benchmarks.rounds import medians
 from stream_norm.training.text_files import read_text
 
-_PARTS = ("library", "unusual", "commands", "daemon", "paper")
+_PARTS = ("library", "unusual", "shapes", "commands", "daemon", "paper")
 
 
 def main() -> None:
@@ -34,6 +34,9 @@ def main() -> None:
     if "unusual" in arguments.only:
         for kind, rates in library_speed.unusual_rates(posts, arguments.rounds).items():
             _print_rate(f"default, {kind}", rates[DEFAULT], rates[PEER])
+    if "shapes" in arguments.only:
+        for shape, microseconds in shape_speed.microseconds_by_shape().items():
+            print(f"read {shape:39}{microseconds:9.1f} µs")
     if "commands" in arguments.only:
         _commands(posts, arguments.rounds)
     if "daemon" in arguments.only:

@@ -72,7 +72,7 @@ def _find_layout(source: Source, default_delimiter: str, options: ReadOptions) -
             if by_number and len(cells) >= int(options.text_field or 0):
                 has_header = _has_header(keys, options)
             elif not by_number and any(key in wanted for key in keys):
-                if _is_data(keys, above, delimiter, options):
+                if _is_data(keys, above, delimiter, options) or _is_title(keys, number, source, options):
                     continue
                 has_header = True
             else:
@@ -104,6 +104,14 @@ def _is_data(keys: Sequence[str], above: Sequence[str], delimiter: str, options:
         return False
     rows = (next(_reader([line[:_MAX_HEADER_CHARS]], delimiter, options)) for line in above)
     return any(1 < sum(map(bool, keys)) <= sum(map(bool, row)) for row in rows)
+
+
+def _is_title(keys: Sequence[str], number: int, source: Source, options: ReadOptions) -> bool:
+    """Whether a lone name such as `Post` stands over the real header."""
+    if sum(map(bool, keys)) > 1:
+        return False
+    below = (line for later, line in source.head() if later > number)
+    return is_header(next(below, ""), options)
 
 
 def _splits(line: str, default_delimiter: str, options: ReadOptions) -> Iterator[tuple[str, list[str]]]:

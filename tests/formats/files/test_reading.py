@@ -140,6 +140,11 @@ def test_a_title_as_wide_as_the_header_ends_at_a_blank_line():
     assert read("a.csv", "Exported,today\n\nuser,text\nbo,c u\n") == [(None, "c u")]
 
 
+@pytest.mark.parametrize("title", ["Post\n", "Tweet,\n\n", "text\n"])
+def test_a_title_that_is_itself_a_columns_name(title):
+    assert read("a.csv", title + CSV) == POSTS
+
+
 def test_columns_by_number():
     assert read("standard input", "1,a\n2,b\n", text_field="2") == [(None, "a"), (None, "b")]
     assert read("a.csv", CSV, text_field="2") == POSTS

@@ -90,7 +90,6 @@ class DefaultModel:
                 weighing.candidates.append((option[0], probability))
         for position, (_, candidates, _) in weighings.items():
             candidates.append((batch.words[position], max(1 - sum(share for _, share in candidates), 0)))
-            candidates.sort(key=lambda candidate: -candidate[1])
         foreign = (reading.margins >= self._languages.foreign_margin)[reading.posts].nonzero()[0].tolist()
         return dict.fromkeys(foreign, Weighing("model", [], other_language=True)) | weighings
 

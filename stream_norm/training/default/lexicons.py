@@ -49,6 +49,10 @@ class Lexicons:
     mined: dict[str, str]
     spellings: dict[str, Candidates]
 
+    def is_ambiguous(self, word: str) -> bool:
+        """Whether a listed spelling may also be right as typed."""
+        return any(bits & AMBIGUOUS for bits in self.spellings.get(word, {}).values())
+
 
 def read_lexicons(job: TrainingJob, settings: Settings) -> Lexicons:
     frequencies = {word: zipf for word, zipf in _zipf("en", "large").items() if zipf >= settings.rarest_word}

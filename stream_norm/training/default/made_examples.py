@@ -68,9 +68,7 @@ class ExampleMaker:
         """A noisy word with a neighbour or none, lest every very short post pass for a foreign fragment."""
         chance = self._chance
         for place, token in enumerate(noisy):
-            plain = not any(
-                bits & AMBIGUOUS for bits in self._lexicons.spellings.get(token.typed, {}).values()
-            )
+            plain = not self._lexicons.is_ambiguous(token.typed)
             if token.typed.islower() and token.typed != token.form and plain and chance.random() < 0.2:
                 yield noisy[max(place - chance.randint(0, 1), 0) : place + chance.randint(1, 2)]
 
@@ -89,7 +87,7 @@ class ExampleMaker:
             ):
                 yield respelled(draft, place, word, word), place
         for word, forms in self._lexicons.spellings.items():
-            settled = len(forms) == 1 and not any(bits & AMBIGUOUS for bits in forms.values())
+            settled = len(forms) == 1 and not self._lexicons.is_ambiguous(word)
             if settled or self._vocabulary.trait(word, Trait.FREQUENCY) > _COMMON_ENOUGH:
                 continue
             for form, bits in forms.items():
@@ -132,10 +130,8 @@ class ExampleMaker:
         """Even a well-written post has slips, and those must not be taught as right."""
         lexicons = self._lexicons
         usually_right = word in lexicons.standard and self._labels.commonest(word) == word
-        if sources := lexicons.spellings.get(word):
-            if is_contraction_or_word(word, lexicons) or not any(
-                bits & AMBIGUOUS for bits in sources.values()
-            ):
+        if word in lexicons.spellings:
+            if is_contraction_or_word(word, lexicons) or not lexicons.is_ambiguous(word):
                 return False
             common = len(word) > 2 and self._vocabulary.trait(word, Trait.FREQUENCY) > 4.4
             return word.isdigit() or token.isupper() or (usually_right and common)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stream_norm.model.default.candidates import AMBIGUOUS
 from stream_norm.model.default.spelling_keys import is_stretched
 from stream_norm.text.batch import fold
 from stream_norm.text.tokenizer import tokenize
@@ -36,11 +35,7 @@ def read_unlabelled(job: TrainingJob, lexicons: Lexicons, wanted: int) -> Unlabe
     chance = random.Random(job.seed)
     sentences = [Sentence(tokenize(text), edited) for text, edited in _texts(job, lexicons, chance)]
     chance.shuffle(sentences)
-    noisy = {
-        word
-        for word, forms in lexicons.spellings.items()
-        if not any(bits & AMBIGUOUS for bits in forms.values())
-    }
+    noisy = {word for word in lexicons.spellings if not lexicons.is_ambiguous(word)}
     split = UnlabelledText([], [])
     for sentence in sentences:
         # Some are always left for the reader, however small the corpus.
